@@ -44,10 +44,16 @@ export async function onDialogs(rig: Rig, queue: string, keys = DIALOGS): Promis
   return overHttp(rig, { queue, keys, send: "SEND ON CONVERSATION @h (@body)", paramsOf });
 }
 
-export async function byKey(rig: Rig, queue: string, keys: number): Promise<Queue> {
+export async function byKey(rig: Rig, queue: string, keys: number, isAcrossGroups = true): Promise<Queue> {
   await rig.run(`GRANT SEND ON SERVICE::${queue} TO app`);
   const paramsOf = ({ key, body }: Message): Fields => ({ key: String(key), body });
-  return overHttp(rig, { queue, keys, send: `SEND TO SERVICE '${queue}' (@body) WITH KEY = @key`, paramsOf });
+  return overHttp(rig, {
+    queue,
+    keys,
+    send: `SEND TO SERVICE '${queue}' (@body) WITH KEY = @key`,
+    paramsOf,
+    isAcrossGroups,
+  });
 }
 
 /** Its readers end each dialog, which leaves an EndDialog in Senders. */
@@ -62,6 +68,7 @@ interface Source {
   readonly column?: string;
   /** Whether to end the dialog of each message, once the client has seen it. */
   readonly ends?: boolean;
+  readonly isAcrossGroups?: boolean;
 }
 
 interface Statements extends Source {
@@ -88,12 +95,12 @@ function overHttp(rig: Rig, statements: Statements): Queue {
 /** One request a batch: it commits the batch before, which the client has by then seen, and receives the next. */
 export function readInSessions(
   app: Driver,
-  { queue, column = "message_text", ends }: Source,
+  { queue, column = "message_text", ends, isAcrossGroups }: Source,
   { readers, top, waits }: Reading,
   handle: Handler,
   stop: AbortSignal,
 ): Promise<void> {
-  const receive = `RECEIVE TOP (${top}) conversation_handle, ${column} FROM ${queue}`;
+  const receive = `RECEIVE TOP (${top}) conversation_handle, ${column} FROM ${queue}${isAcrossGroups ? " ACROSS GROUPS" : ""}`;
   const next = `BEGIN TRANSACTION; ${waits ? `WAITFOR (${receive}), TIMEOUT ${WAIT_MS}` : receive}`;
   return inParallel(readers, async () => {
     const session = await app.openSession();

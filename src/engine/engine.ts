@@ -4,7 +4,8 @@ import type pg from "pg";
 import type { Logger } from "pino";
 import { startChores } from "./background/chores.ts";
 import { Presence } from "./background/presence.ts";
-import { type Parcel, parcelMerger } from "./broker/parcels.ts";
+import { Findings } from "./broker/findings.ts";
+import { type Parcel, ParcelMerger } from "./broker/parcels.ts";
 import { QueueHeads } from "./broker/queue-heads.ts";
 import { Validator } from "./broker/validation.ts";
 import { WakeUps } from "./broker/wake-ups.ts";
@@ -53,6 +54,7 @@ export class Engine {
   readonly plans: PlanCache;
   readonly validator = new Validator();
   readonly queueHeads = new QueueHeads();
+  readonly findings = new Findings();
   readonly wakeUps = new WakeUps();
   readonly traffic = new Traffic();
   readonly sessions = new Set<Session>();
@@ -74,7 +76,7 @@ export class Engine {
     this.plans = new PlanCache(this.limiter);
     this.#connector = new Connector(connection, this.serverId, this.limiter);
     this.pool = new Pool(this.#connector, poolSize, this.limiter);
-    this.groupCommit = new GroupCommit(this.pool, parcelMerger);
+    this.groupCommit = new GroupCommit(this.pool, new ParcelMerger(this.findings));
     this.databases = new Databases(this.pool);
     this.entrances = new Entrances(this.pool, this.databases);
     const { serverId, pool, wakeUps } = this;

@@ -1,11 +1,11 @@
 -- parley.has_permission, for the questions that every statement asks again. The connection remembers its latest answers
--- of yes, each with the security changes that it saw then, so any change makes it ask afresh.
+-- of yes, each with the catalog changes that it saw then, so any change makes it ask afresh.
 CREATE OR REPLACE FUNCTION parley.is_permitted(
   p_principal integer, p_class text, p_id integer, p_permission text, p_database integer, p_module integer
 ) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-  v_question text := (ARRAY(SELECT id FROM parley.security_changes), p_principal, p_class, p_id, p_permission, p_database, p_module);
+  v_question text := (ARRAY(SELECT id FROM parley.catalog_changes), p_principal, p_class, p_id, p_permission, p_database, p_module);
 BEGIN
   IF strpos(current_setting('parley.permitted', true), v_question) > 0 THEN
     RETURN true;

@@ -77,8 +77,8 @@ function brokerChore({ pool, wakeUps }: Engine, name: string, query: Query): Cho
     name,
     intervalMs: POLL_INTERVAL_MS,
     async run() {
-      const { arrived = [], held, more } = outcomeOf(await pool.query(query));
-      wakeUps.wake(arrived);
+      const { arrived, held, more } = outcomeOf(await pool.query(query));
+      wakeUps.wake(arrived ?? []);
       if (held !== undefined) wakeUps.emit("held");
       return more;
     },

@@ -232,9 +232,16 @@ export class BrokerWork implements TransactionListener {
   }
 
   ended(committed: boolean): void {
+    if (this.#done) this.handOver()(committed);
+  }
+
+  handOver(): (committed: boolean) => void {
     const done = this.#done;
-    if (!done) return;
     this.#done = undefined;
+    return (committed) => done && this.#follow(done, committed);
+  }
+
+  #follow(done: Deeds, committed: boolean): void {
     const { wakeUps, traffic } = this.#engine;
     for (const head of done.heads) head.release(this, committed);
     for (const entry of done.locked.values()) {

@@ -21,15 +21,15 @@ export interface Outcome {
   /** Why the message waits in the transmission queue. */
   readonly held?: string;
   /** The message waits for another broker to acknowledge it. */
-  readonly remote?: true;
+  readonly remote?: boolean;
   /** Why the far side would not take the message. */
   readonly refused?: string;
   /** The name behind an `error` or a `held` that did not resolve. */
   readonly missing?: { readonly kind: NamedKind; readonly name: string };
   /** Groups that the transaction now holds. */
-  readonly locked?: readonly GroupEntry[];
+  readonly locked?: readonly GroupEntry[] | null;
   /** Groups that get a message when the transaction commits. */
-  readonly arrived?: readonly GroupEntry[];
+  readonly arrived?: readonly GroupEntry[] | null;
   /** BEGIN DIALOG's new handle. */
   readonly handle?: string;
   /** The queue that a RECEIVE named. */
@@ -40,8 +40,10 @@ export interface Outcome {
   readonly head?: readonly [priority: number | null, id: number | null, handle: string | null];
   /** The RECEIVE took all that its group had. */
   readonly isDrained?: boolean | null;
+  /** What the verb found in the catalog, to be handed back to it; see `Finding`. */
+  readonly known?: string | null | undefined;
   /** The places, from 1, of the parcels that a bulk call has not sent. */
-  readonly left?: readonly number[];
+  readonly left?: readonly number[] | null;
   /** The queue has poison message handling. */
   readonly countsRollbacks?: boolean;
   /** Only in a notice from parley.receive: the handle of each message that it took. */

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Answer } from "./verb.ts";
+import type { Found } from "./statements/reader.ts";
 
 /** A search starts at the oldest of this many latest finds, which leaves room for messages that commit out of turn. */
 const FINDS_KEPT = 32;
@@ -27,16 +27,16 @@ export class QueueHead {
   #trustedUntilMs = 0;
 
   /** Runs one search, with a hint or from the start. `holder` is the transaction, if one is open. */
-  async search(holder: object | undefined, look: (hint: Hint | undefined) => Promise<Answer>): Promise<Answer> {
+  async search(holder: object | undefined, look: (hint: Hint | undefined) => Promise<Found>): Promise<Found> {
     if (holder) this.#held.delete(holder);
-    const answer = await (performance.now() < this.#trustedUntilMs
+    const found = await (performance.now() < this.#trustedUntilMs
       ? look({ starts: this.#finds.map(startOf), held: [...this.#held.values()] })
       : this.#searchAll(look));
-    const [priority, id, handle] = answer.outcome.head ?? [];
+    const [priority, id, handle] = found.outcome.head ?? [];
     const finds = priority ? this.#finds[priority - 1] : undefined;
     if (finds && id && finds.push(id) > FINDS_KEPT) finds.shift();
     if (holder && handle) this.#held.set(holder, handle);
-    return answer;
+    return found;
   }
 
   /** The transaction has ended. */
@@ -45,14 +45,14 @@ export class QueueHead {
     if (!committed) this.#trustedUntilMs = 0;
   }
 
-  async #searchAll(look: (hint: undefined) => Promise<Answer>): Promise<Answer> {
+  async #searchAll(look: (hint: undefined) => Promise<Found>): Promise<Found> {
     const startMs = performance.now();
     this.#trustedUntilMs = startMs + LONGEST_REST_MS;
     try {
-      const answer = await look(undefined);
+      const found = await look(undefined);
       const restMs = Math.min((performance.now() - startMs) * REST_FACTOR, LONGEST_REST_MS);
       if (this.#trustedUntilMs > 0) this.#trustedUntilMs = performance.now() + restMs;
-      return answer;
+      return found;
     } catch (error) {
       this.#trustedUntilMs = 0;
       throw error;

@@ -21,16 +21,16 @@ export type Verb = (waits: boolean) => Query;
  */
 export async function runVerb(frame: Frame, verb: Verb, parcel?: Parcel): Promise<Answer> {
   const answer = await accept(frame, await frame.session.transaction.share(() => verb(false), parcel));
-  return answer.outcome.busy ? awaitVerb(frame, verb) : answer;
+  return answer.outcome.busy ? awaitVerb(frame, verb(true)) : answer;
 }
 
 /** A first attempt that shares no commit, for the verbs that read. */
-export async function tryVerb(frame: Frame, verb: Verb): Promise<Answer> {
-  return accept(frame, await frame.session.transaction.call(verb(false)));
+export async function tryVerb(frame: Frame, call: Query): Promise<Answer> {
+  return accept(frame, await frame.session.transaction.call(call));
 }
 
-export async function awaitVerb(frame: Frame, verb: Verb): Promise<Answer> {
-  return accept(frame, lastRows(await frame.session.transaction.write([verb(true)], undefined, "transaction")));
+export async function awaitVerb(frame: Frame, call: Query): Promise<Answer> {
+  return accept(frame, lastRows(await frame.session.transaction.write([call], undefined, "transaction")));
 }
 
 async function accept(frame: Frame, rows: readonly TextRow[]): Promise<Answer> {

@@ -5,14 +5,17 @@ export class Waiter {
   /** The group that its WHERE stands for; without one it takes any message of its queue. */
   group: string | undefined;
   readonly handle: string | undefined;
+  /** It may take many groups at once, so news of several wakes it alone, and it passes the turn on. */
+  readonly isAcrossGroups: boolean;
   /** Something happened since it last began to look, so that look's "nothing" is out of date. */
   isSignalled = false;
   /** The poll has seen messages that nobody announced. They may lie anywhere in the queue, and be enough for others too. */
   isPrompted = false;
   #wake: (() => void) | undefined;
 
-  constructor(handle: string | undefined) {
+  constructor(handle: string | undefined, isAcrossGroups: boolean) {
     this.handle = handle;
+    this.isAcrossGroups = isAcrossGroups;
   }
 
   signal(): void {
@@ -124,8 +127,8 @@ export class Waiters {
 
   #wakeOne(queue: QueueWaiters | undefined, isPrompt: boolean): void {
     for (const waiter of queue?.forAny ?? []) {
-      if (waiter.isSignalled) continue;
-      waiter.isPrompted ||= isPrompt;
+      if (waiter.isSignalled && !waiter.isAcrossGroups) continue;
+      waiter.isPrompted ||= isPrompt || waiter.isSignalled;
       waiter.signal();
       return;
     }

@@ -28,7 +28,13 @@ export interface Target {
 }
 
 export type Step =
-  | { readonly kind: "run"; readonly action: Action; readonly isSetOption: boolean }
+  | {
+      readonly kind: "run";
+      readonly action: Action;
+      readonly isSetOption: boolean;
+      /** A COMMIT that, with the BEGIN TRANSACTION after it, may be left to the round trip of the step after that. */
+      readonly startsChain: boolean;
+    }
   | { readonly kind: "jump"; readonly to: Target }
   | {
       readonly kind: "branch";

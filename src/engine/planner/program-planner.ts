@@ -2,6 +2,7 @@ import type { Identifier, Span, Statement, StatementOf } from "../../grammar/ind
 import { StatementError } from "../errors/statement-error.ts";
 import { planCondition, planValue } from "../expressions/index.ts";
 import { requireHeapForScript } from "../limits/script-memory.ts";
+import { startsChain } from "./chains.ts";
 import type { Instruction, Program, Step, Target } from "./plan.ts";
 import type { Scope } from "./scope.ts";
 import { planStatement } from "./statement-planners.ts";
@@ -45,15 +46,15 @@ class ProgramPlanner {
   }
 
   #statements(statements: readonly Statement[]): void {
-    for (const statement of statements) {
+    for (const [at, statement] of statements.entries()) {
       this.#checked(statement.span, () => {
         requireHeapForScript(this.#statementCount++);
-        this.#statement(statement);
+        this.#statement(statement, startsChain(statements, at));
       });
     }
   }
 
-  #statement(statement: Statement): void {
+  #statement(statement: Statement, startsChain: boolean): void {
     const { span } = statement;
     switch (statement.kind) {
       case "block":
@@ -84,7 +85,12 @@ class ProgramPlanner {
       default:
         this.#scope.isInCatch = this.#handling !== undefined;
         this.#emit(
-          { kind: "run", action: planStatement(statement, this.#scope), isSetOption: statement.kind === "setOption" },
+          {
+            kind: "run",
+            action: planStatement(statement, this.#scope),
+            isSetOption: statement.kind === "setOption",
+            startsChain,
+          },
           span,
         );
     }

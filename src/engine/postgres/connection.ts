@@ -49,6 +49,8 @@ export class Connection {
   onOverflow: (() => void) | undefined;
   /** The last round trip ran to its end in PostgreSQL, though it may have failed here for the size of its rows. */
   hasCompleted = false;
+  /** The last round trip failed only after its COMMIT AND CHAIN had committed. */
+  hasChained = false;
   /** Its `application_name`, by which it is found in `pg_stat_activity`. */
   readonly name: string;
   readonly #client: pg.Client & CancelKey;
@@ -130,13 +132,15 @@ export class Connection {
       if (pipeline.overflow) throw pipeline.overflow;
       return results;
     } catch (error) {
+      this.hasChained = pipeline.hasChained;
       if (error instanceof StatementError) throw error;
       if (error instanceof pg.DatabaseError && !endsSession(error))
         throw pipeline.overflow ?? translatePostgresError(error);
       void this.close();
       // PostgreSQL's own farewell follows every result so far. A pooler's, in class 08, proves nothing.
       const isFarewell = error instanceof pg.DatabaseError && !error.code?.startsWith("08");
-      throw mayCommit && (!isFarewell || pipeline.hasReachedCommit) ? outcomeUnknown() : unavailable(error);
+      const isInDoubt = mayCommit && !this.hasChained && (!isFarewell || pipeline.hasReachedCommit);
+      throw isInDoubt ? outcomeUnknown() : unavailable(error);
     } finally {
       this.#onNotice = undefined;
       this.#pipeline = undefined;

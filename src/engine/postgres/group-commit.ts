@@ -15,9 +15,14 @@ export const MAX_SHARED_BYTES = 64 * 1024;
 /** How one query can do the work of several calls. */
 export interface Merger<Part> {
   isAlike(one: Part, other: Part): boolean;
-  merge(parts: readonly [Part, ...Part[]]): Query;
+  /** Gives nothing if the calls, of which there is then only one, are better run as they are. */
+  merge(parts: readonly [Part, ...Part[]]): Merged | undefined;
+}
+
+export interface Merged {
+  readonly query: Query;
   /** Each call's rows, or nothing for one that is still to be run by itself. */
-  split(rows: TextRow[], parts: readonly Part[]): (TextRow[] | undefined)[];
+  split(rows: TextRow[]): (TextRow[] | undefined)[];
 }
 
 interface Call<Part> {
@@ -93,15 +98,19 @@ export class GroupCommit<Part> {
   async #commit(calls: readonly Call<Part>[]): Promise<void> {
     try {
       const parties = this.#partiesOf(calls);
-      const queries = parties.map(({ calls, parts }) => (parts?.[1] ? this.#merger.merge(parts) : calls[0].query()));
+      const merges = parties.map(({ parts }) => parts && this.#merger.merge(parts));
+      const queries = parties.map(({ calls }, index) => merges[index]?.query ?? calls[0].query());
       const results = await this.#pool.borrow("brief", undefined, (connection) => connection.commit(queries));
-      for (const [index, party] of parties.entries()) this.#answer(party, results[index]?.rows ?? []);
+      for (const [index, { calls }] of parties.entries()) {
+        const rows = results[index]?.rows ?? [];
+        this.#answer(calls, merges[index]?.split(rows) ?? [rows]);
+      }
     } catch (error) {
       // One call's failure rolled the others back, so they run again alone. An uncertain commit is never repeated.
       const isFinal = calls.length === 1 || !(error instanceof StatementError) || error.severity >= 17;
       for (const call of calls) {
         if (isFinal) call.reject(error);
-        else await this.#commit([call]);
+        else await this.#commit([{ ...call, part: undefined }]);
       }
     }
   }
@@ -119,8 +128,7 @@ export class GroupCommit<Part> {
     return parties;
   }
 
-  #answer({ calls, parts }: Party<Part>, rows: TextRow[]): void {
-    const answers = parts?.[1] ? this.#merger.split(rows, parts) : [rows];
+  #answer(calls: readonly Call<Part>[], answers: readonly (TextRow[] | undefined)[]): void {
     for (const [index, call] of calls.entries()) {
       const answer = answers[index];
       if (answer) call.resolve(answer);

@@ -3,7 +3,7 @@ import type { StatementError } from "../errors/statement-error.ts";
 import type { Allowance } from "../limits/allowance.ts";
 import { ROW_BYTES, VALUE_BYTES } from "../limits/sizes.ts";
 import { hideNuls } from "../values/text.ts";
-import type { Parameter, Query, QueryResult, TextRow } from "./query.ts";
+import { COMMIT_AND_CHAIN, type Parameter, type Query, type QueryResult, type TextRow } from "./query.ts";
 
 const statementNames = new Map<string, string>();
 
@@ -68,9 +68,15 @@ export class Pipeline implements pg.Submittable {
     });
   }
 
-  /** Everything before the commit has run, be that a closing COMMIT or the Sync. */
+  /** Everything before the commit has run, be that a COMMIT or the Sync. */
   get hasReachedCommit(): boolean {
-    return this.#results.length >= this.#queries.length - (this.#queries.at(-1)?.text === "COMMIT" ? 1 : 0);
+    const at = this.#queries.findIndex(({ text }) => text === "COMMIT" || text === COMMIT_AND_CHAIN.text);
+    return this.#results.length >= (at < 0 ? this.#queries.length : at);
+  }
+
+  /** PostgreSQL has confirmed a COMMIT AND CHAIN. */
+  get hasChained(): boolean {
+    return this.#queries.slice(0, this.#results.length).includes(COMMIT_AND_CHAIN);
   }
 
   submit(connection: pg.Connection): void {

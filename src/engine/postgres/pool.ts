@@ -55,6 +55,11 @@ export class Pool {
     return { size: this.#size, inUse: this.#inUse, waiting };
   }
 
+  get isContended(): boolean {
+    const { brief, statement, transaction } = this.#waiting;
+    return brief.size + statement.size + transaction.size > 0;
+  }
+
   /** Runs one query of Parley's own, which commits by itself. */
   async query(query: Query): Promise<TextRow[]> {
     return lastRows(await this.borrow("brief", undefined, (connection) => connection.run([query])));
@@ -149,6 +154,7 @@ export class Pool {
 
   #vacate(use: Use): void {
     this.#inUse[use] -= 1;
+    if (!this.isContended) return;
     let next: Borrower | undefined;
     for (const queue of Object.values(this.#waiting)) {
       const [first] = queue;

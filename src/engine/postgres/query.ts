@@ -30,6 +30,9 @@ export function fixed(text: string, ...args: readonly Argument[]): Query {
   return { text, values: args.map(toParameter), prepare: true };
 }
 
+/** Commits, and begins the next transaction for the queries after it. */
+export const COMMIT_AND_CHAIN = fixed("COMMIT AND CHAIN");
+
 function toParameter(argument: Argument): Parameter {
   if (argument === null || argument === undefined) return null;
   if (typeof argument !== "object") return String(argument);

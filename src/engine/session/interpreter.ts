@@ -8,6 +8,8 @@ import { Frame, type FrameOptions } from "./frame.ts";
 /** Unwinds a batch whose error has already been reported. */
 export class BatchAborted extends Error {}
 
+/** COMMIT and BEGIN TRANSACTION. */
+const CHAIN_STEPS = 2;
 const END = Number.POSITIVE_INFINITY;
 
 /** Runs a routine or dynamic SQL under `caller`. Its SET options, USE and EXECUTE AS end with it. Gives what it RETURNs. */
@@ -55,6 +57,11 @@ export async function runFrame(frame: Frame, stopsOnError = false): Promise<Valu
           continue;
         }
         if (step.kind === "return") return await step.value?.(frame);
+        if (step.kind === "run" && step.startsChain && session.transaction.chain()) {
+          [session.rowCount, session.lastErrorNumber] = [0, 0];
+          at += CHAIN_STEPS;
+          continue;
+        }
         const started = step.kind === "run" ? step.action(frame) : step.test(frame);
         const outcome = started instanceof Promise ? await started : started;
         session.rowCount = typeof outcome === "number" ? outcome : 0;
@@ -63,7 +70,11 @@ export async function runFrame(frame: Frame, stopsOnError = false): Promise<Valu
         at = step.kind === "branch" && !outcome ? step.otherwise.at : at + 1;
       } catch (thrown) {
         if (thrown instanceof BatchAborted) throw thrown;
-        at = await recover(frame, instruction, at, thrown);
+        // The COMMIT of a chain came first, so it is done whatever stopped this step, and its own failure comes first.
+        const failure = await session.transaction.settleChain();
+        if (failure) at -= CHAIN_STEPS;
+        frame.instruction = instructions[at];
+        at = await recover(frame, frame.instruction ?? instruction, at, failure ?? thrown);
       }
       if (stopsOnError && session.errorsReported > errorsAtStart) break;
     }

@@ -1,5 +1,4 @@
-import { outcomeOf } from "../broker/outcome.ts";
-import { isSameLabel, type Parcel, sendParcels } from "../broker/parcels.ts";
+import { isSameLabel, type Parcel, type Parcels, Shipment } from "../broker/parcels.ts";
 import { StatementError } from "../errors/statement-error.ts";
 import type { Awaitable } from "../planner/plan.ts";
 import type { Parameters } from "./request.ts";
@@ -28,14 +27,14 @@ export async function runParameterSets(session: Session, script: Script, sets: r
   // With nothing to undo if it falls short, one call can be the whole transaction.
   if (transaction.count === 0 && sets.length <= MAX_PARCELS) {
     const parcels = await gatherParcels(session, script, sets);
-    if (parcels.length === sets.length && (await sendTogether(session, parcels, "none")) > 0) return;
+    if (parcels.length === sets.length && sets.length > 0 && (await sendAll(session, parcels)) === sets.length) return;
   }
   await transaction.atomically(async () => {
     const { generation, count } = transaction;
     let singly = 0;
     for (let at = 0; at < sets.length; ) {
       const parcels = await gatherParcels(session, script, sets.slice(at, at + MAX_PARCELS));
-      const sent = await sendTogether(session, parcels, "before");
+      const sent = await sendLeading(session, parcels);
       at += sent;
       if (sent > 0 && sent === parcels.length) continue;
       singly = sent < WORTHWHILE_PARCELS ? singly * 2 + 1 : 1;
@@ -70,19 +69,26 @@ async function gatherParcels(session: Session, script: Script, sets: readonly Pa
   return parcels;
 }
 
-/** Gives how many were sent. */
-async function sendTogether(
-  session: Session,
-  [first, ...others]: readonly Parcel[],
-  settlesFor: "before" | "none",
-): Promise<number> {
-  if (!first || others.length === 0) return 0;
-  const outcome = outcomeOf(await session.transaction.call(sendParcels([first, ...others], settlesFor)));
-  session.broker.note(outcome, session.transaction.count > 0);
+/** Sends those before the first that needs the ordinary way, and gives how many that is. */
+async function sendLeading(session: Session, parcels: readonly Parcel[]): Promise<number> {
+  const fit = await sendAll(session, parcels);
+  return fit === parcels.length ? fit : sendLeading(session, parcels.slice(0, fit));
+}
+
+/** Gives how many of the first are fit to go together. Unless that is all of them, none is sent. */
+async function sendAll(session: Session, parcels: readonly Parcel[]): Promise<number> {
+  if (!isSeveral(parcels)) return 0;
+  const shipment = new Shipment(session.engine.findings, parcels);
+  const outcome = shipment.outcomeOf(await session.transaction.call(shipment.query(true)));
   const [firstLeft] = outcome.left ?? [];
-  const sent = firstLeft === undefined ? others.length + 1 : settlesFor === "before" ? firstLeft - 1 : 0;
-  if (sent > 0) [session.rowCount, session.lastErrorNumber] = [0, 0];
-  return sent;
+  if (firstLeft !== undefined) return firstLeft - 1;
+  session.broker.note(outcome, session.transaction.count > 0);
+  [session.rowCount, session.lastErrorNumber] = [0, 0];
+  return parcels.length;
+}
+
+function isSeveral(parcels: readonly Parcel[]): parcels is Parcels {
+  return parcels.length > 1;
 }
 
 function unbalanced(): StatementError {

@@ -3,6 +3,7 @@ import { StatementError } from "../errors/statement-error.ts";
 import { type Connection, unavailable } from "../postgres/connection.ts";
 import type { Use } from "../postgres/pool.ts";
 import { fixed, lastRows, type NoticeListener, type Query, type QueryResult, type TextRow } from "../postgres/query.ts";
+import { Chain } from "./chain.ts";
 import { type Enclosures, Envelope } from "./envelope.ts";
 import type { TransactionHost } from "./transaction-host.ts";
 
@@ -44,6 +45,7 @@ export class Transaction {
   #savepointsMade = 0;
   /** Savepoint commands wait here for the next round trip. */
   #pending: Query[] = [];
+  #chain: Chain | undefined;
   #hasLockTimeout = false;
   readonly #cleanUps: (() => Promise<void>)[] = [];
 
@@ -53,6 +55,11 @@ export class Transaction {
 
   get holdsConnection(): boolean {
     return this.#connection !== undefined;
+  }
+
+  /** Whether giving its connection back would lose anything. */
+  get hasDoneWork(): boolean {
+    return this.#connection !== undefined && !this.#chain;
   }
 
   /** The name of the connection that it holds or is using. */
@@ -83,6 +90,34 @@ export class Transaction {
     if (this.depth === 1) this.#envelope?.noteOwnCommit();
     this.count -= 1;
     if (this.count === 0) await this.#commitWith([]);
+  }
+
+  /**
+   * COMMIT and BEGIN TRANSACTION, of which PostgreSQL hears with the `call` that must come next, or else by `settleChain`.
+   * False if they must be run one by one, as when another session is waiting for this one's connection.
+   */
+  chain(): boolean {
+    const { listener, pool } = this.#host;
+    const isPlain = this.count === 1 && !this.#envelope && !this.isDoomed && this.#cleanUps.length === 0;
+    if (!isPlain || !this.#connection || this.#connection.isPooled || pool.isContended) return false;
+    this.#chain = new Chain(this.#connection, listener);
+    this.#reset();
+    this.#name = undefined;
+    this.startedAt = Date.now();
+    return true;
+  }
+
+  /** Sends a chain's COMMIT if no call has, and gives its error if it has failed. */
+  async settleChain(): Promise<unknown> {
+    const chain = this.#chain;
+    if (!chain) return undefined;
+    if (!chain.failure)
+      await this.#callWithChain(chain, []).then(
+        () => this.disconnect(),
+        () => {},
+      );
+    this.#chain = undefined;
+    return chain.failure;
   }
 
   /** Runs a whole request in an envelope, which commits if `work` gives true. No transaction may be open. */
@@ -183,7 +218,8 @@ export class Transaction {
       const signal = this.#host.signal();
       return lastRows(await this.#host.pool.borrow("brief", signal, (connection) => connection.commit([query])));
     }
-    const connection = await this.#connect();
+    if (this.#chain) return lastRows(await this.#callWithChain(this.#chain, [...this.#pending.splice(0), query]));
+    const connection = this.#connection && !this.isDoomed ? this.#connection : await this.#connect();
     return lastRows(await this.#essential(connection, [...this.#pending.splice(0), query]));
   }
 
@@ -195,6 +231,10 @@ export class Transaction {
   /** Gives the connection back while the transaction stays open. The caller knows that it has done no work. */
   async disconnect(): Promise<void> {
     await this.#letGo(true);
+    this.#restateSavepoints();
+  }
+
+  #restateSavepoints(): void {
     this.#pending = this.#savepoints.map(({ label }) => ({ text: `SAVEPOINT ${label}` }));
   }
 
@@ -225,6 +265,18 @@ export class Transaction {
       committed = true;
     } finally {
       await this.#end(committed);
+    }
+  }
+
+  async #callWithChain(chain: Chain, queries: readonly Query[]): Promise<QueryResult[]> {
+    try {
+      return await chain.run(queries);
+    } catch (error) {
+      if (!chain.failure) throw await this.#lose(chain.connection, error);
+      await this.#end(false);
+      throw error;
+    } finally {
+      if (!chain.failure) this.#chain = undefined;
     }
   }
 
@@ -284,14 +336,17 @@ export class Transaction {
     try {
       return await connection.run(queries);
     } catch (failure) {
-      // It may hold locks at session level, which a rollback would leave behind.
-      await connection.close();
-      await this.#end(false);
-      const error = cause ?? failure;
-      if (!(error instanceof StatementError) || error.severity >= 20) throw error;
-      const message = `${error.message} The transaction has been rolled back.`;
-      throw new StatementError({ number: error.number, severity: 20, aborts: "transaction" }, { message });
+      throw await this.#lose(connection, cause ?? failure);
     }
+  }
+
+  async #lose(connection: Connection, error: unknown): Promise<unknown> {
+    // It may hold locks at session level, which a rollback would leave behind.
+    await connection.close();
+    await this.#end(false);
+    if (!(error instanceof StatementError) || error.severity >= 20) return error;
+    const message = `${error.message} The transaction has been rolled back.`;
+    return new StatementError({ number: error.number, severity: 20, aborts: "transaction" }, { message });
   }
 
   /** Once a transaction has had a timeout, each statement states its own, since a rollback may revive an old one. */
@@ -320,6 +375,7 @@ export class Transaction {
   async #rollbackTo(savepoint: Savepoint): Promise<void> {
     this.#savepoints.length = this.#savepoints.indexOf(savepoint) + 1;
     const connection = this.#connection;
+    if (this.#chain) return this.#restateSavepoints();
     if (!connection) return this.disconnect();
     await this.#host.listener.rollBackTo(savepoint.mark, { text: `ROLLBACK TO ${savepoint.label}` }, (queries) =>
       this.#essential(connection, [...this.#pending.splice(0), ...queries]),
@@ -339,14 +395,18 @@ export class Transaction {
     await this.#letGo(!committed);
     // What follows a rollback in an envelope must not commit by itself either.
     this.count = this.#envelope ? 1 : 0;
+    this.#reset();
+    this.#host.listener.ended(committed);
+    for (const cleanUp of this.#cleanUps.splice(0)) await cleanUp();
+  }
+
+  #reset(): void {
     this.generation += 1;
     this.isDoomed = false;
     this.#savepoints = [];
     this.#savepointsMade = 0;
     this.#pending = [];
     this.#hasLockTimeout = false;
-    this.#host.listener.ended(committed);
-    for (const cleanUp of this.#cleanUps.splice(0)) await cleanUp();
   }
 
   #refuseIfDoomed(): void {

@@ -69,10 +69,8 @@ export class Sender implements Chore {
       ...attempts[index],
     }));
     try {
-      const { arrived = [] } = outcomeOf(
-        await pool.query(fixed("SELECT parley.settle_links($1)", JSON.stringify(settled))),
-      );
-      wakeUps.wake(arrived);
+      const { arrived } = outcomeOf(await pool.query(fixed("SELECT parley.settle_links($1)", JSON.stringify(settled))));
+      wakeUps.wake(arrived ?? []);
       wakeUps.emit("outbound");
     } catch (error) {
       // The claims lapse, and the messages go again.

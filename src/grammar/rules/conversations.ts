@@ -101,6 +101,11 @@ const receive: Part<Receive> = rule("RECEIVE", () => {
     queue: objectName,
     into: optional("INTO", variable),
     where: optional("WHERE", choice(filter, bracketed(filter))),
+    isAcrossGroups: flag("ACROSS GROUPS"),
+  }).map((statement, span) => {
+    if (!statement.where || !statement.isAcrossGroups) return statement;
+    const message = "A RECEIVE takes WHERE or ACROSS GROUPS, not both.";
+    throw new GrammarError("syntax", { message, hint: "WHERE names the one group that it reads.", span });
   });
 });
 

@@ -52,6 +52,7 @@ export interface Receive extends Node<"receive"> {
   readonly queue: ObjectName;
   readonly into?: Variable;
   readonly where?: { readonly column: "conversation_handle" | "conversation_group_id"; readonly value: Expression };
+  readonly isAcrossGroups: boolean;
   readonly wait?: Wait;
 }
 

@@ -1,15 +1,18 @@
--- parley.hold_for_link for the messages of parley.run_sends whose dialogs are remote.
+-- parley.hold_for_link for the messages of parley.run_sends whose dialogs are remote: those with a sequence number
+-- but no far handle.
 CREATE OR REPLACE FUNCTION parley.hold_many_for_links(
-  p_passages parley.passage[], p_turns integer[], p_offsets integer[], p_bodies bytea[],
+  p_handles uuid[], p_sequences bigint[], p_far_handles uuid[], p_turns integer[], p_offsets integer[], p_bodies bytea[],
   p_database integer, p_message_type text, p_encoding parley.encoding
 ) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
   WITH dialog AS MATERIALIZED (
-    SELECT turn, handle, next_sequence, (SELECT far_service FROM parley.endpoints WHERE handle = p.handle),
-           (SELECT name FROM parley.services WHERE id = p.service_id) AS service,
-           (SELECT name FROM parley.contracts WHERE id = p.contract_id) AS contract
-    FROM unnest(p_passages) p WHERE far_handle IS NULL AND turn = ANY (p_turns)
+    SELECT turn, e.handle, next_sequence, far_service,
+           (SELECT name FROM parley.services WHERE id = e.service_id) AS service,
+           (SELECT name FROM parley.contracts WHERE id = e.contract_id) AS contract
+    FROM unnest(p_handles, p_sequences, p_far_handles) WITH ORDINALITY AS d (handle, next_sequence, far_handle, turn)
+    CROSS JOIN LATERAL (SELECT * FROM parley.endpoints WHERE handle = d.handle OFFSET 0) e
+    WHERE next_sequence IS NOT NULL AND far_handle IS NULL
   ), notices AS (
     INSERT INTO parley.link_notices (handle) SELECT handle FROM dialog
   )

@@ -1,50 +1,121 @@
 import type { ObjectName } from "../../../grammar/index.ts";
 import { DEFAULT_SCHEMA } from "../../catalog/objects.ts";
-import { fixed, type Query } from "../../postgres/query.ts";
+import { fixed, type Query, type TextRow } from "../../postgres/query.ts";
 import { isExempt } from "../../security/actor.ts";
 import type { Frame } from "../../session/frame.ts";
+import type { Finding } from "../findings.ts";
+import type { Outcome } from "../outcome.ts";
 import type { Hint } from "../queue-heads.ts";
-import { type Answer, tryVerb, type Verb } from "../verb.ts";
-import type { Budget } from "./receive-budget.ts";
+import { type Answer, awaitVerb, tryVerb } from "../verb.ts";
+import { type Budget, MESSAGE_BYTES } from "./receive-budget.ts";
+import { type Calls, readUsualRows } from "./received-rows.ts";
 
 /** What a RECEIVE asks for. */
-interface Wanted {
+export interface Wanted {
   readonly top: string | null | undefined;
   readonly handle: string | null | undefined;
   readonly group: string | null | undefined;
-  readonly budget: Budget;
+  readonly isAcrossGroups: boolean;
+  budget: Budget;
 }
 
-interface Reader {
-  readonly verb: Verb;
-  /** A first attempt at any group of the queue, from where its messages were last found. */
-  readonly search: (mayMiss: boolean) => Promise<Answer>;
+export interface Found {
+  readonly outcome: Outcome;
+  readonly messages: readonly TextRow[];
 }
 
-/** The ways to call parley.run_receive, by `query`. Without `wanted` it is GET CONVERSATION GROUP. */
-export function reader(
-  frame: Frame,
-  databaseId: number,
-  { schema = DEFAULT_SCHEMA, name }: ObjectName,
-  query: string,
-  wanted?: () => Wanted,
-): Reader {
-  const { actor, broker, engine, transaction } = frame.session;
-  const asker = [isExempt(actor, databaseId) ? null : actor.id, frame.routine?.id];
-  const call = (waits: boolean, hint?: Hint, mayMiss = false): Query => {
-    const { top, handle, group, budget }: Partial<Wanted> = wanted?.() ?? { top: "0" };
-    const [forgives, takesFirst, onlyLocks] = [transaction.count === 0, !budget?.refusal, !wanted];
-    const taking = [top, handle, group, forgives, budget?.bytes, takesFirst, onlyLocks];
-    return fixed(query, waits, databaseId, schema, name, ...taking, hint?.starts, hint?.held, mayMiss, ...asker);
-  };
-  return {
-    verb: call,
-    async search(mayMiss) {
-      const head = engine.queueHeads.of(databaseId, schema, name);
-      const holder = transaction.count > 0 ? broker : undefined;
-      const answer = await head.search(holder, (hint) => tryVerb(frame, () => call(false, hint, mayMiss)));
-      if (answer.outcome.locked) holder?.noteHead(head);
-      return answer;
-    },
-  };
+/** One run of a RECEIVE, or without `wanted` of a GET CONVERSATION GROUP: its ways of asking PostgreSQL. */
+export class Reader {
+  readonly #frame: Frame;
+  readonly #databaseId: number;
+  readonly #schema: string;
+  readonly #name: string;
+  readonly #calls: Calls;
+  readonly #wanted: Wanted | undefined;
+
+  constructor(frame: Frame, databaseId: number, queue: ObjectName, calls: Calls, wanted?: Wanted) {
+    this.#frame = frame;
+    this.#databaseId = databaseId;
+    this.#schema = queue.schema ?? DEFAULT_SCHEMA;
+    this.#name = queue.name;
+    this.#calls = calls;
+    this.#wanted = wanted;
+  }
+
+  /** The call of parley.run_receive. */
+  verb(waits: boolean, hint?: Hint, mayMiss = false): Query {
+    const { routine, session } = this.#frame;
+    const { top, handle, group, budget, isAcrossGroups }: Partial<Wanted> = this.#wanted ?? { top: "0" };
+    const [forgives, takesFirst, onlyLocks] = [session.transaction.count === 0, !budget?.refusal, !this.#wanted];
+    return fixed(
+      this.#calls.general,
+      ...[waits, this.#databaseId, this.#schema, this.#name],
+      ...[top, handle, group, forgives, budget?.bytes, takesFirst, onlyLocks],
+      ...[hint?.starts, hint?.held, mayMiss, this.#actorId, routine?.id, isAcrossGroups ?? false],
+    );
+  }
+
+  /** Reads the group that a WHERE names. Unless it `waits`, one that is held makes the outcome `busy`. */
+  async readNamed(waits: boolean): Promise<Found> {
+    const answer = await tryVerb(this.#frame, this.verb(false));
+    return foundIn(answer.outcome.busy && waits ? await awaitVerb(this.#frame, this.verb(true)) : answer);
+  }
+
+  /** Reads any group of the queue, from where its messages were last found. */
+  async search(mayMiss: boolean): Promise<Found> {
+    const { broker, engine, transaction } = this.#frame.session;
+    const head = engine.queueHeads.of(this.#databaseId, this.#schema, this.#name);
+    const holder = transaction.count > 0 ? broker : undefined;
+    const found = await head.search(holder, (hint) => this.#look(hint, mayMiss));
+    if (found.outcome.locked) holder?.noteHead(head);
+    return found;
+  }
+
+  async #look(hint: Hint | undefined, mayMiss: boolean): Promise<Found> {
+    const { routine, session } = this.#frame;
+    const { broker, engine, transaction } = session;
+    const finding = engine.findings.of([this.#actorId, routine?.id, this.#databaseId, this.#schema, this.#name]);
+    const { facts } = finding;
+    const usual = this.#usualCall(finding, hint);
+    if (usual) {
+      const found = this.#foundUsually(facts, await transaction.call(usual));
+      finding.noteShortcut(found !== undefined);
+      if (found) broker.note(found.outcome, transaction.count > 0);
+      if (found && (found.outcome.locked || mayMiss || !hint)) return found;
+    } else finding.noteLongWay();
+
+    const answer = await tryVerb(this.#frame, this.verb(false, hint, mayMiss));
+    const { known, queue, countsRollbacks } = answer.outcome;
+    finding.facts = { known, queue, countsRollbacks };
+    return foundIn(answer);
+  }
+
+  /** The call of parley.run_usual_receive, where it has a chance. */
+  #usualCall({ facts: { known }, isResting }: Finding, hint: Hint | undefined): Query | undefined {
+    const [wanted, { usual }] = [this.#wanted, this.#calls];
+    if (!usual || !known || isResting || !wanted || wanted.isAcrossGroups || wanted.top === "0") return undefined;
+    const { bytes } = wanted.budget;
+    const top = Math.min(Number(wanted.top ?? Number.POSITIVE_INFINITY), Math.floor(bytes / MESSAGE_BYTES) + 1);
+    return fixed(usual, known, top, bytes, this.#frame.session.transaction.count === 0, hint?.starts, hint?.held);
+  }
+
+  #foundUsually({ queue, countsRollbacks }: Finding["facts"], rows: readonly TextRow[]): Found | undefined {
+    if (rows.length === 0 || queue === undefined) return undefined;
+    const taken = readUsualRows(rows);
+    if (!taken) return { outcome: { queue }, messages: [] };
+    const { messages, isDrained, group, head } = taken;
+    return {
+      outcome: { queue, countsRollbacks, locked: [[queue, this.#databaseId, group]], isDrained, head },
+      messages,
+    };
+  }
+
+  get #actorId(): number | null {
+    const { actor } = this.#frame.session;
+    return isExempt(actor, this.#databaseId) ? null : actor.id;
+  }
+}
+
+function foundIn({ outcome, rows }: Answer): Found {
+  return { outcome, messages: rows.slice(1) };
 }

@@ -4,8 +4,8 @@ import { isNearlyEmpty, roomForMessages } from "../../limits/bounded-output.ts";
 import { MEGABYTE } from "../../limits/defaults.ts";
 import type { Frame } from "../../session/frame.ts";
 
-/** What a message's other columns hold. parley.run_receive counts the same. */
-const MESSAGE_BYTES = 1024;
+/** What a message's other columns hold. parley.message_bytes counts the same. */
+export const MESSAGE_BYTES = 1024;
 
 /** How much one RECEIVE may take. */
 export interface Budget {

@@ -10,24 +10,23 @@ import { insertIntoVariable } from "../../tables/index.ts";
 import { BIGINT, UNIQUEIDENTIFIER } from "../../values/index.ts";
 import type { Outcome } from "../outcome.ts";
 import { MESSAGE_TEXT, QUEUE_COLUMNS } from "../queue-columns.ts";
-import { awaitVerb, tryVerb } from "../verb.ts";
 import { evaluateAll, NULL_GROUP, NULL_HANDLE, planGuidTarget, planRequired } from "./operands.ts";
-import { reader } from "./reader.ts";
+import { Reader } from "./reader.ts";
 import { type Budget, countBodies, planBudget } from "./receive-budget.ts";
-import { handleOf, OUTCOME_ONLY, planRows } from "./received-rows.ts";
+import { type Calls, handleOf, OUTCOME_ONLY, planRows } from "./received-rows.ts";
 import { planWaiting } from "./waiting.ts";
 
 const INVALID_TOP = errorKindOf(127);
 
 export function planReceive(statement: StatementOf<"receive">, scope: Scope): Action {
-  const { queue, where, wait } = statement;
+  const { queue, where, wait, isAcrossGroups } = statement;
   const byHandle = where?.column === "conversation_handle";
   const operands = [
     planRequired(statement.top, scope, BIGINT, [INVALID_TOP, "TOP is NULL."]),
     planRequired(byHandle ? where.value : undefined, scope, UNIQUEIDENTIFIER, NULL_HANDLE),
     planRequired(byHandle ? undefined : where?.value, scope, UNIQUEIDENTIFIER, NULL_GROUP),
   ];
-  const { deliver, canFail, budgetFor, query } = planDestination(statement, scope);
+  const { deliver, canFail, budgetFor, calls } = planDestination(statement, scope);
   const waiting = planWaiting(wait, scope);
 
   return async (frame) => {
@@ -35,18 +34,16 @@ export function planReceive(statement: StatementOf<"receive">, scope: Scope): Ac
     const [top, handle, group] = await evaluateAll(frame, operands);
     if (top?.startsWith("-")) throw new StatementError(INVALID_TOP, { message: "TOP must not be negative." });
     const { id: databaseId } = await databaseOf(frame, queue);
-    let budget = budgetFor(frame);
-    const { verb, search } = reader(frame, databaseId, queue, query, () => ({ top, handle, group, budget }));
+    const wanted = { top, handle, group, isAcrossGroups, budget: budgetFor(frame) };
+    const reader = new Reader(frame, databaseId, queue, calls, wanted);
 
     let count = 0;
     const look = async (mayMiss: boolean): Promise<Outcome> => {
-      if (wait) budget = budgetFor(frame);
+      if (wait) wanted.budget = budgetFor(frame);
+      const { budget } = wanted;
       const since = engine.wakeUps.waiters.now;
-      let answer = await (where ? tryVerb(frame, verb) : search(mayMiss));
       // Inside a WAITFOR a held group is one more thing to wait for, which needs no connection.
-      if (answer.outcome.busy && !wait) answer = await awaitVerb(frame, verb);
-      const { outcome, rows } = answer;
-      const messages = rows.slice(1);
+      const { outcome, messages } = await (where ? reader.readNamed(!wait) : reader.search(mayMiss));
       count = messages.length;
       if (transaction.count > 0) broker.noteDrained(outcome, since);
       broker.noteReceive(outcome, messages.map(handleOf), transaction.count > 0);
@@ -56,8 +53,9 @@ export function planReceive(statement: StatementOf<"receive">, scope: Scope): Ac
     };
     // If the column list fails, the messages must stay on the queue.
     await waiting(frame, {
-      verb,
+      reader,
       handle,
+      isAcrossGroups,
       look: canFail ? (mayMiss) => transaction.atomically(() => look(mayMiss)) : look,
     });
     if (count === 0) await deliver(frame, [], false);
@@ -73,22 +71,22 @@ export function planGetConversationGroup(
   const waiting = planWaiting(wait, scope);
   return async (frame) => {
     const { id: databaseId } = await databaseOf(frame, queue);
-    const { verb, search } = reader(frame, databaseId, queue, OUTCOME_ONLY);
+    const reader = new Reader(frame, databaseId, queue, OUTCOME_ONLY);
     let group: string | undefined;
     const look = async (mayMiss: boolean): Promise<Outcome> => {
-      const { outcome } = await search(mayMiss);
+      const { outcome } = await reader.search(mayMiss);
       frame.session.broker.noteReceive(outcome, [], false);
       group = outcome.locked?.[0]?.[2];
       return outcome;
     };
-    await waiting(frame, { verb, look });
+    await waiting(frame, { reader, look });
     assign(frame, group);
     return group === undefined ? 0 : 1;
   };
 }
 
 interface Destination {
-  readonly query: string;
+  readonly calls: Calls;
   readonly canFail: boolean;
   readonly budgetFor: (frame: Frame) => Budget;
   readonly deliver: (frame: Frame, messages: readonly TextRow[], isIrrevocable: boolean) => Promise<void>;
@@ -111,9 +109,9 @@ function planDestination({ items, into }: Receive, scope: Scope): Destination {
   const projection = planProjection(items, { columns: QUEUE_COLUMNS, extraColumns: [MESSAGE_TEXT] }, scope);
   const table = into && scope.table(into);
   const bodies = countBodies(items);
-  const { query, decode } = planRows(projection.uses);
+  const { calls, decode } = planRows(projection.uses);
   return {
-    query,
+    calls,
     // The limits leave room for any body in both its forms, but not for more copies.
     canFail: projection.canFail || table !== undefined || bodies > 2,
     budgetFor: planBudget(bodies, into ? "table" : projection.assigns ? "variables" : "result"),

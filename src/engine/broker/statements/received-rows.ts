@@ -1,13 +1,57 @@
 import type { TextRow } from "../../postgres/query.ts";
 import { fromPostgres, type Row, type Value } from "../../values/index.ts";
 import { messageText } from "../message-body.ts";
+import type { Outcome } from "../outcome.ts";
 import { QUEUE_COLUMNS } from "../queue-columns.ts";
 
-const CALL = `parley.run_receive(${Array.from({ length: 16 }, (_, index) => `$${index + 1}`).join(", ")})`;
-export const OUTCOME_ONLY = `SELECT outcome FROM ${CALL}`;
+const callOf = (verb: string, values: number): string =>
+  `parley.${verb}(${Array.from({ length: values }, (_, index) => `$${index + 1}`).join(", ")})`;
+const GENERAL_CALL = callOf("run_receive", 17);
+const USUAL_CALL = callOf("run_usual_receive", 6);
+const NAMES = "parley.names_of(service_id, contract_id, message_type_id)";
+
+/** The queries for parley.run_receive and parley.run_usual_receive, which give a message's columns alike. */
+export interface Calls {
+  readonly general: string;
+  readonly usual?: string;
+}
+
+export const OUTCOME_ONLY: Calls = { general: `SELECT outcome FROM ${GENERAL_CALL}` };
+
+/** What each row of a usual RECEIVE has after its columns. */
+const USUAL_COLUMNS = "group_id, priority, sequence, id";
+
+interface UsualRow {
+  readonly message: TextRow;
+  readonly sequence: number;
+  readonly id: number;
+}
+
+export interface UsualRows {
+  readonly messages: readonly TextRow[];
+  readonly isDrained: boolean;
+  readonly group: string;
+  readonly head: NonNullable<Outcome["head"]>;
+}
+
+/** Puts the messages of a usual RECEIVE in their order. Gives nothing for the row that says that there are none. */
+export function readUsualRows(rows: readonly TextRow[]): UsualRows | undefined {
+  const sorted = rows
+    .map((message): UsualRow => ({ message, sequence: Number(message.at(-2)), id: Number(message.at(-1)) }))
+    .sort((one, other) => one.sequence - other.sequence || one.id - other.id);
+  const [first] = sorted;
+  const group = first?.message.at(-4);
+  if (!first || !group) return undefined;
+  return {
+    messages: sorted.map(({ message }) => message),
+    isDrained: first.message[0] === "t",
+    group,
+    head: [Number(first.message.at(-3)), first.id, handleOf(first.message)],
+  };
+}
 
 /** Each queue column in SQL. The rarer ones are fetched all or none, which bounds the number of prepared statements. */
-const USUAL = {
+const COMMON = {
   conversation_handle: "handle",
   conversation_group_id: "group_id",
   message_sequence_number: "sequence",
@@ -37,22 +81,25 @@ export function handleOf(message: TextRow): string {
   return message[HANDLE] ?? "";
 }
 
-/** The query for a RECEIVE that reads the queue's columns at `uses`, and how to make a row of each message. */
-export function planRows(uses: ReadonlySet<number>): { query: string; decode: (message: TextRow) => Row } {
+/** The queries for a RECEIVE that reads the queue's columns at `uses`, and how to make a row of each message. */
+export function planRows(uses: ReadonlySet<number>): { calls: Calls; decode: (message: TextRow) => Row } {
   const isUsed = (index: number): boolean =>
     index !== STATUS && (uses.has(index) || (index === BODY && uses.has(TEXT)));
   const used = QUEUE_COLUMNS.filter((_column, index) => isUsed(index)).map(({ name }) => name);
   const fetched = [
-    ...Object.entries(USUAL).filter(([name], place) => place === 0 || used.includes(name)),
+    ...Object.entries(COMMON).filter(([name], place) => place === 0 || used.includes(name)),
     ...(used.some((name) => name in RARE) ? Object.entries(RARE) : []),
   ];
   const decoders = QUEUE_COLUMNS.map(({ name, type }, index): ((message: TextRow) => Value) => {
     const [place, decode] = [HANDLE + fetched.findIndex(([column]) => column === name), fromPostgres(type)];
     return isUsed(index) ? ({ [place]: text }) => (text ? decode(text) : null) : () => null;
   });
+  const columns = `encoding, ${fetched.map(([, sql]) => sql).join(", ")}`;
   return {
-    query: `SELECT outcome, encoding, ${fetched.map(([, sql]) => sql).join(", ")}
-            FROM ${CALL}, parley.names_of(service_id, contract_id, message_type_id)`,
+    calls: {
+      general: `SELECT outcome, ${columns} FROM ${GENERAL_CALL}, ${NAMES}`,
+      usual: `SELECT is_drained, ${columns}, ${USUAL_COLUMNS} FROM ${USUAL_CALL}, ${NAMES}`,
+    },
     decode(message) {
       const row = decoders.map((decode) => decode(message));
       const body = row[BODY];

@@ -1,6 +1,7 @@
-import { type Expression, type Statement, type StatementOf, walk } from "../../../grammar/index.ts";
+import type { Expression, Statement, StatementOf } from "../../../grammar/index.ts";
 import { StatementError } from "../../errors/statement-error.ts";
 import { planTyped } from "../../expressions/index.ts";
+import { isPure } from "../../planner/chains.ts";
 import { type Action, type Awaitable, andThen } from "../../planner/plan.ts";
 import type { Scope } from "../../planner/scope.ts";
 import { MAX_SHARED_BYTES } from "../../postgres/group-commit.ts";
@@ -17,9 +18,6 @@ import { evaluateAll, planHandle, planName, planOperand, planRequired } from "./
 
 const SEND = "SELECT parley.run_send($1, $2, $3, $4, $5, $6, $7, $8)";
 const SEND_TO = "SELECT parley.run_send_to($1, $2, $3, $4, $5, $6, $7, $8, $9)";
-
-/** What may read or change anything but the statement's variables. */
-const IMPURE = new Set(["call", "method", "subquery", "exists", "inQuery", "quantified", "systemVariable"]);
 
 /** One message, in both of the forms in which it can be sent. Each takes the verdicts on its body. */
 interface Sending {
@@ -118,11 +116,7 @@ function oneWay(frame: Frame, operands: readonly (string | null)[], { bytes, enc
 }
 
 function withParcel(statement: Statement, action: Action, parcel: NonNullable<Action["parcel"]>): Action {
-  let isPure = true;
-  walk(statement, ({ kind }) => {
-    isPure &&= !IMPURE.has(kind);
-  });
-  return isPure ? Object.assign(action, { parcel }) : action;
+  return isPure(statement) ? Object.assign(action, { parcel }) : action;
 }
 
 /** Delivery trouble never fails a statement, but Parley says what it is. */

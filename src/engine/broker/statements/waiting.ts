@@ -7,15 +7,16 @@ import { fixed } from "../../postgres/query.ts";
 import type { Frame } from "../../session/frame.ts";
 import { INT } from "../../values/index.ts";
 import { type Outcome, outcomeOf } from "../outcome.ts";
-import type { Verb } from "../verb.ts";
 import { Waiter } from "../waiters.ts";
+import type { Reader } from "./reader.ts";
 
 const FOR_EVER = -1;
 const LONG_WAIT_MS = 2 * POLL_INTERVAL_MS;
 
 /** A RECEIVE or a GET CONVERSATION GROUP, ready to run. */
 export interface Read {
-  readonly verb: Verb;
+  readonly reader: Reader;
+  readonly isAcrossGroups?: boolean;
   /** The handle in its WHERE. */
   readonly handle?: string | null | undefined;
   /** One attempt. It has found something if it has locked a group. With `mayMiss` it looks only near the queue's head. */
@@ -45,7 +46,7 @@ export function planWaiting(wait: Wait | undefined, scope: Scope): Waiting {
 async function waitUntil(frame: Frame, read: Read, deadlineMs: number): Promise<void> {
   const { engine, signal } = frame.session;
   const { waiters } = engine.wakeUps;
-  const waiter = new Waiter(read.handle ?? undefined);
+  const waiter = new Waiter(read.handle ?? undefined, read.isAcrossGroups ?? false);
   // A failure may hold for the next waiter too, as may a message that nobody announced.
   let passesTurn = true;
   let leave: (() => void) | undefined;
@@ -82,9 +83,9 @@ async function waitUntil(frame: Frame, read: Read, deadlineMs: number): Promise<
 async function lookOnce(frame: Frame, { look }: Read, mayMiss: boolean): Promise<Outcome> {
   const { broker, transaction } = frame.session;
   broker.requireRoomForGroup();
-  const hadConnection = transaction.holdsConnection;
+  const { hasDoneWork } = transaction;
   const outcome = await look(mayMiss);
-  if (!outcome.locked && !hadConnection) await transaction.disconnect();
+  if (!outcome.locked && !hasDoneWork) await transaction.disconnect();
   return outcome;
 }
 
@@ -92,10 +93,10 @@ async function lookOnce(frame: Frame, { look }: Read, mayMiss: boolean): Promise
  * While open transactions have all the connections they may, a new one would queue behind them just to find nothing.
  * So it first tries on a borrowed connection and rolls back. Gives the outcome if there is indeed nothing.
  */
-async function rehearse(frame: Frame, { verb }: Read): Promise<Outcome | undefined> {
+async function rehearse(frame: Frame, { reader }: Read): Promise<Outcome | undefined> {
   const { engine, transaction, signal } = frame.session;
   if (transaction.holdsConnection || engine.pool.hasRoomForTransaction()) return undefined;
-  const queries = [fixed("BEGIN"), verb(false), fixed("ROLLBACK")];
+  const queries = [fixed("BEGIN"), reader.verb(false), fixed("ROLLBACK")];
   const results = await engine.pool.borrow("brief", signal, (connection) =>
     connection.run(queries).catch(async (error: unknown) => {
       await connection.close();
