@@ -24,6 +24,7 @@ import { fixed } from "./postgres/query.ts";
 import { DEFAULT_STALL_SECONDS } from "./postgres/requirements.ts";
 import { logWarnings } from "./postgres/warnings.ts";
 import { Entrances } from "./security/entrances.ts";
+import { Roster } from "./session/roster.ts";
 import { Session } from "./session/session.ts";
 
 /** How long a readiness check, and a stop, wait for a PostgreSQL that does not answer. */
@@ -57,7 +58,7 @@ export class Engine {
   readonly findings = new Findings();
   readonly wakeUps = new WakeUps();
   readonly traffic = new Traffic();
-  readonly sessions = new Set<Session>();
+  readonly sessions = new Roster();
   readonly #connector: Connector;
   #stopChores: (() => Promise<void>) | undefined;
   #stopping: Promise<void> | undefined;
@@ -116,9 +117,9 @@ export class Engine {
     const spid = await this.presence.spids.take();
     if (this.#isStopping) throw new StatementError("server_stopping", { message: "The server is stopping." });
     const session = new Session(this, login, spid, start);
-    this.sessions.add(session);
+    const strikeOff = this.sessions.add(session);
     session.onClose(() => {
-      this.sessions.delete(session);
+      strikeOff();
       this.presence.spids.giveBack(spid);
     });
     return session;

@@ -1,25 +1,19 @@
-import { setFlagsFromString } from "node:v8";
 import type { Logger } from "pino";
 import { limitXmlDepth } from "../engine/xml/parse.ts";
 import { limitNesting } from "../grammar/index.ts";
 import { type PrivateCluster, startPrivateCluster } from "./cluster/private-cluster.ts";
 import { generatedPasswordFile } from "./data-folder.ts";
+import { steerHeap } from "./heap.ts";
 import { type Server, startServer } from "./server.ts";
 import { type Settings, settingsTable } from "./settings.ts";
 
 /** Beyond the pool: Parley's listener and migrations, psql, and applications that share the private cluster. */
 const SPARE_CONNECTIONS = 80;
 const STOP_DEADLINE_MS = 45_000;
-const V8_FLAGS = [
-  // On a large machine garbage could otherwise grow to three times what is live.
-  "--heap-growing-percent=15",
-  // Long waits would teach V8 that all requests live long, and it would recompile them to allocate in the old generation.
-  "--no-allocation-site-pretenuring",
-];
 
 /** Runs the server, and its private cluster if it needs one, until SIGTERM, SIGINT or SIGHUP. */
 export async function serve(settings: Settings, logger: Logger): Promise<void> {
-  for (const flag of V8_FLAGS) setFlagsFromString(flag);
+  steerHeap();
   limitNesting(settings.maxNesting);
   limitXmlDepth(settings.maxXmlDepth);
   const signalled = stopSignal(logger);

@@ -1,6 +1,7 @@
 import type { SecurableClass } from "../../grammar/index.ts";
 import { nearMissHint } from "../errors/near-miss.ts";
 import { errorKindOf, StatementError } from "../errors/statement-error.ts";
+import { type Awaitable, andThen } from "../planner/plan.ts";
 import { lastRows, type Query, type TextRow } from "../postgres/query.ts";
 import { permitsSql } from "../security/guards.ts";
 import type { Frame } from "../session/frame.ts";
@@ -20,8 +21,8 @@ export type Verb = (waits: boolean) => Query;
  * Only when the group is held does a second one wait, as a statement that can be cancelled or time out.
  */
 export async function runVerb(frame: Frame, verb: Verb, parcel?: Parcel): Promise<Answer> {
-  const answer = await accept(frame, await frame.session.transaction.share(() => verb(false), parcel));
-  return answer.outcome.busy ? awaitVerb(frame, verb(true)) : answer;
+  const rows = await frame.session.transaction.share(() => verb(false), parcel);
+  return andThen(accept(frame, rows), (answer) => (answer.outcome.busy ? awaitVerb(frame, verb(true)) : answer));
 }
 
 /** A first attempt that shares no commit, for the verbs that read. */
@@ -33,18 +34,18 @@ export async function awaitVerb(frame: Frame, call: Query): Promise<Answer> {
   return accept(frame, lastRows(await frame.session.transaction.write([call], undefined, "transaction")));
 }
 
-async function accept(frame: Frame, rows: readonly TextRow[]): Promise<Answer> {
+function accept(frame: Frame, rows: readonly TextRow[]): Awaitable<Answer> {
   const { broker, transaction } = frame.session;
   const outcome = outcomeOf(rows);
   broker.note(outcome, transaction.count > 0);
-  if (outcome.error) {
-    const hint = (await suggestName(frame, outcome)) ?? outcome.error.hint;
-    // Only a queue's name is SQL Server's to resolve at compile time, which puts its error beyond the batch's own TRY.
-    const isValue = outcome.missing !== undefined && outcome.missing.kind !== "queue";
-    const { number } = outcome.error;
-    throw new StatementError(isValue ? { number } : errorKindOf(number), { ...outcome.error, hint });
-  }
-  return { outcome, rows };
+  return outcome.error ? refuse(frame, outcome.error, outcome.missing) : { outcome, rows };
+}
+
+async function refuse(frame: Frame, error: NonNullable<Outcome["error"]>, missing: Outcome["missing"]): Promise<never> {
+  const hint = (await suggestName(frame, { missing })) ?? error.hint;
+  // Only a queue's name is SQL Server's to resolve at compile time, which puts its error beyond the batch's own TRY.
+  const isValue = missing !== undefined && missing.kind !== "queue";
+  throw new StatementError(isValue ? { number: error.number } : errorKindOf(error.number), { ...error, hint });
 }
 
 /** The class of each kind, and the rows that have its names. */

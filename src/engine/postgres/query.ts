@@ -37,12 +37,12 @@ function toParameter(argument: Argument): Parameter {
   if (argument === null || argument === undefined) return null;
   if (typeof argument !== "object") return String(argument);
   if (Buffer.isBuffer(argument)) return argument;
-  const elements = argument.map((element) =>
-    typeof element === "string"
-      ? `"${/["\\]/.test(element) ? element.replace(/["\\]/g, "\\$&") : element}"`
-      : (element ?? "NULL"),
-  );
-  return `{${elements.join(",")}}`;
+  return `{${argument.map(toElement).join(",")}}`;
+}
+
+function toElement(element: string | number | null): string | number {
+  if (typeof element !== "string") return element ?? "NULL";
+  return `"${element.includes('"') || element.includes("\\") ? element.replace(/["\\]/g, "\\$&") : element}"`;
 }
 
 const BYTEA_TYPE = 17;

@@ -14,9 +14,12 @@ const WORTHWHILE_PARCELS = 4;
 export interface Script {
   /** Throws if the request is to stop. */
   run(parameters: Parameters): Promise<void>;
-  /** Without sending it, gives the message of a text that is a lone SEND. */
-  parcel(parameters: Parameters): Awaitable<Parcel | undefined>;
+  /** It serves until the next `run`. */
+  parceller(): Parceller;
 }
+
+/** Without sending it, gives the message of a text that is a lone SEND. */
+export type Parceller = (parameters: Parameters) => Awaitable<Parcel | undefined>;
 
 /**
  * Runs every set in one transaction. A lone SEND goes for many sets in one call, which stops before any message that
@@ -51,13 +54,14 @@ export async function runParameterSets(session: Session, script: Script, sets: r
 async function gatherParcels(session: Session, script: Script, sets: readonly Parameters[]): Promise<Parcel[]> {
   const parcels: Parcel[] = [];
   const names = [...(sets[0]?.keys() ?? [])];
+  const parcelOf = script.parceller();
   let bytes = 0;
   try {
     for (const set of sets) {
       if (bytes >= MAX_BYTES || set.size !== names.length || !names.every((name) => set.has(name))) break;
       const pause = session.pauseIfBusy();
       if (pause) await pause;
-      const made = script.parcel(set);
+      const made = parcelOf(set);
       const parcel = made instanceof Promise ? await made : made;
       if (!parcel || !isSameLabel(parcel.label, (parcels[0] ?? parcel).label)) break;
       parcels.push(parcel);

@@ -5,9 +5,11 @@ import { sizeOfValue } from "../limits/sizes.ts";
 import { sizeOfVariable } from "../limits/variable-memory.ts";
 import { type Awaitable, andThen, type Program } from "../planner/plan.ts";
 import type { Batch } from "../planner/plan-cache.ts";
+import { isSameType } from "../values/types.ts";
+import type { Enclosures } from "./envelope.ts";
 import { Frame } from "./frame.ts";
 import { BatchAborted, runFrame } from "./interpreter.ts";
-import { runParameterSets, type Script } from "./parameter-sets.ts";
+import { type Parceller, runParameterSets, type Script } from "./parameter-sets.ts";
 import type { Output, Parameters, Request } from "./request.ts";
 import type { Session } from "./session.ts";
 import { newVariable, type Variable } from "./variables.ts";
@@ -21,11 +23,15 @@ interface Run {
 }
 
 /** The one path from a request's text to its output, whichever front end it came from. */
-export async function runRequest(session: Session, request: Request, output: Output): Promise<void> {
-  if (!request.enclosures) return runText(session, request, output);
+export function runRequest(session: Session, request: Request, output: Output): Promise<void> {
+  const { enclosures } = request;
+  return enclosures ? runEnclosed(session, request, enclosures, output) : runText(session, request, output);
+}
+
+async function runEnclosed(session: Session, request: Request, enclosures: Enclosures, output: Output): Promise<void> {
   const errorsAtStart = session.errorsReported;
   try {
-    await session.transaction.inEnvelope(request.enclosures, async () => {
+    await session.transaction.inEnvelope(enclosures, async () => {
       await runText(session, request, output);
       if (session.errorsReported === errorsAtStart) return true;
       output.message("The request is one transaction, so the error has rolled all of it back.");
@@ -72,22 +78,42 @@ function scriptOf(run: Run, shared: Parameters | undefined): Script {
       await runScript(run, withShared(set));
       if (mustStop(run)) throw new BatchAborted();
     },
-    parcel: (set) => parcelOf(run, withShared(set)),
+    parceller() {
+      const parcelOf = parceller(run);
+      return (set) => parcelOf(withShared(set));
+    },
   };
 }
 
-function parcelOf({ session, output, batches }: Run, parameters: Parameters): Awaitable<Parcel | undefined> {
+/** While the sets have the same names and types, one frame serves them all. */
+function parceller({ session, output, batches }: Run): Parceller {
   const [batch] = batches;
   const isHindered = session.options.noExec || session.transaction.isDoomed || session.isStopped;
-  if (batches.length !== 1 || batch?.repeat !== 1 || isHindered) return undefined;
-  bind(session, parameters);
-  return andThen(batch.programFor(session, session.variables), (program) => {
-    const step = program.instructions[0]?.step;
-    if (program.instructions.length !== 1 || step?.kind !== "run" || !step.action.parcel) return undefined;
-    return step.action.parcel(
-      new Frame({ session, program, variables: linkVariables(session, program, parameters), output }),
-    );
-  });
+  if (batches.length !== 1 || batch?.repeat !== 1 || isHindered) return () => undefined;
+  let again: (() => Awaitable<Parcel | undefined>) | undefined;
+  return (parameters) => {
+    if (again && assign(session, parameters)) return again();
+    bind(session, parameters);
+    return andThen(batch.programFor(session, session.variables), (program) => {
+      const step = program.instructions[0]?.step;
+      const parcel = program.instructions.length === 1 && step?.kind === "run" ? step.action.parcel : undefined;
+      if (!parcel) return undefined;
+      const frame = new Frame({ session, program, variables: linkVariables(session, program, parameters), output });
+      again = () => parcel(frame);
+      return again();
+    });
+  };
+}
+
+/** Gives the session's variables new values. False if one of them would need another type. */
+function assign({ memory, variables }: Session, parameters: Parameters): boolean {
+  for (const [key, { type, value }] of parameters) {
+    const variable = variables.get(key);
+    if (variable?.kind !== "scalar" || !isSameType(variable.type, type)) return false;
+    memory.admit(undefined, sizeOfValue(value), sizeOfValue(variable.value));
+    variable.value = value;
+  }
+  return true;
 }
 
 function bind({ memory, variables }: Session, parameters: Parameters): void {
@@ -97,8 +123,13 @@ function bind({ memory, variables }: Session, parameters: Parameters): void {
   }
 }
 
-async function runScript(run: Run, parameters: Parameters | undefined): Promise<void> {
+function runScript(run: Run, parameters: Parameters | undefined): Promise<void> {
   if (parameters) bind(run.session, parameters);
+  const [first, second] = run.batches;
+  return first?.repeat === 1 && !second ? runBatch(run, first, parameters) : runBatches(run, parameters);
+}
+
+async function runBatches(run: Run, parameters: Parameters | undefined): Promise<void> {
   for (const [position, batch] of run.batches.entries()) {
     requireHeapForScript(position);
     for (let round = 0; round < batch.repeat; round += 1) {
@@ -125,9 +156,11 @@ async function runBatch(
 ): Promise<void> {
   try {
     // A batch without statements has no step at which to notice a cancel, however often GO repeats it.
-    await session.pauseIfBusy();
+    const pause = session.pauseIfBusy();
+    if (pause) await pause;
     session.throwIfStopped();
-    const program = await batch.programFor(session, session.variables);
+    const planned = batch.programFor(session, session.variables);
+    const program = planned instanceof Promise ? await planned : planned;
     const variables = linkVariables(session, program, given);
     await runFrame(new Frame({ session, program, variables, output, firstLine: batch.line }), stopsOnError);
   } catch (thrown) {

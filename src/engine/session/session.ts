@@ -183,12 +183,13 @@ export class Session {
 
   async #close(): Promise<void> {
     this.cancel();
-    await this.#running;
-    await this.transaction.abandon();
+    if (this.#running) await this.#running;
+    if (this.transaction.count > 0) await this.transaction.abandon();
     this.memory.close();
     for (const cleanUp of this.#cleanUps.reverse()) {
       try {
-        await cleanUp();
+        const done = cleanUp();
+        if (done instanceof Promise) await done;
       } catch (error) {
         this.engine.logger.warn({ err: error, spid: this.spid }, "could not clean up after a session");
       }

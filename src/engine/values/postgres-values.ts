@@ -120,6 +120,7 @@ export function fromPostgres(type: SqlType): (text: string) => Value {
 
 /** In pieces, because Node.js first copies what it decodes, at two bytes for a digit. */
 function readBytes(text: string): Buffer {
+  if (text.length <= HEX_PIECE_LENGTH) return Buffer.from(text.slice(2), "hex");
   const bytes = Buffer.alloc(Math.max(0, (text.length >> 1) - 1));
   for (let at = 2; at < text.length; at += HEX_PIECE_LENGTH) {
     bytes.write(text.slice(at, at + HEX_PIECE_LENGTH), at / 2 - 1, "hex");

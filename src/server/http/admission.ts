@@ -14,7 +14,14 @@ declare module "fastify" {
 /** Guards every route of `scope`, before any of a request's body is read. */
 export function requireLogin(scope: FastifyInstance, authenticator: Authenticator): void {
   scope.decorateRequest("login");
-  scope.addHook("onRequest", async (request) => {
+  // Not an async hook, since a login that was checked a moment ago needs no waiting.
+  scope.addHook("onRequest", (request, _reply, done) => {
+    const admit = (login: Caller): void => {
+      request.login = login;
+      const encoding = request.headers["content-encoding"] ?? "identity";
+      if (encoding === "identity") done();
+      else done(malformed(`Content-Encoding ${encoding} is not supported.`, "Send the body uncompressed."));
+    };
     const { headers } = request;
     if (isFromAnotherOrigin(headers)) {
       throw new StatementError("cross_origin_request", {
@@ -28,10 +35,9 @@ export function requireLogin(scope: FastifyInstance, authenticator: Authenticato
         hint: "Open the server by its IP address or as localhost, or over HTTPS.",
       });
     }
-    request.login = await authenticator.authenticate(headers.authorization ?? "", request.socket);
-    const encoding = headers["content-encoding"] ?? "identity";
-    if (encoding !== "identity")
-      throw malformed(`Content-Encoding ${encoding} is not supported.`, "Send the body uncompressed.");
+    const login = authenticator.authenticate(headers.authorization ?? "", request.socket);
+    if (login instanceof Promise) login.then(admit, done);
+    else admit(login);
   });
 }
 

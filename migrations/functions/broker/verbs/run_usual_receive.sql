@@ -1,4 +1,4 @@
--- parley.run_receive without WHERE, for the usual case: the queue is known, one of its first few messages is free, and that
+-- parley.run_receive without WHERE, for the usual case: the queue is known, a message near its head is free, and that
 -- message's group has no other conversation. It takes the same messages in about half the time. It has no row for an
 -- outcome, and leaves it to the server to sort them by sequence and id.
 --
@@ -30,12 +30,12 @@ BEGIN
        FOR UPDATE SKIP LOCKED),
       parley.lock_one_way(p_queue.database_id, handle, p_queue.service_id)) AS group_id
     FROM (
-      SELECT level, handle FROM (SELECT generate_series(10, 1, -1) AS level) levels, parley.arrivals(p_queue.service_id, level, p_starts[level], 512)
+      SELECT level, handle FROM (SELECT generate_series(10, 1, -1) AS level) levels, parley.arrivals(p_queue.service_id, level, p_starts[level], 1024)
       UNION ALL SELECT NULL, NULL
-      LIMIT 512
+      LIMIT 1024
     ) first
     WHERE p_queue.changes = ARRAY(SELECT id FROM parley.catalog_changes) AND array_position(p_held, handle) IS NULL
-    LIMIT 32
+    LIMIT 256
   ) tried
   WHERE group_id IS NOT NULL OR handle IS NULL LIMIT 1;
   IF v_handle IS NULL THEN

@@ -1,11 +1,12 @@
 import type { Expression, Variable } from "../../../grammar/index.ts";
+import { replaceEvery } from "../../../grammar/long-text.ts";
 import type { ErrorKind } from "../../errors/error-kind.ts";
 import { type ErrorCode, StatementError } from "../../errors/statement-error.ts";
 import { planValue } from "../../expressions/index.ts";
 import { type Awaitable, andThen } from "../../planner/plan.ts";
 import type { Scope } from "../../planner/scope.ts";
 import type { Frame } from "../../session/frame.ts";
-import { conversion, NVARCHAR_MAX, type SqlType, UNIQUEIDENTIFIER } from "../../values/index.ts";
+import { conversion, NVARCHAR_MAX, type SqlType, UNIQUEIDENTIFIER, type Value } from "../../values/index.ts";
 
 /** The broker's operands reach PostgreSQL as text, whatever their type. */
 export type Operand = (frame: Frame) => Awaitable<string | null>;
@@ -13,9 +14,12 @@ export type Operand = (frame: Frame) => Awaitable<string | null>;
 export function planOperand(expression: Expression | undefined, scope: Scope, type: SqlType): Operand {
   if (!expression) return () => null;
   const value = planValue(expression, scope, type);
-  // PostgreSQL's text cannot hold a NUL.
-  return (frame) =>
-    andThen(value(frame), (result) => (result === null ? null : String(result).replaceAll("\0", "\uFFFD")));
+  return (frame) => andThen(value(frame), asText);
+}
+
+/** PostgreSQL's text cannot hold a NUL. */
+function asText(value: Value): string | null {
+  return value === null ? null : replaceEvery(String(value), "\0", "\uFFFD");
 }
 
 export function planName(expression: Expression | undefined, scope: Scope): Operand {

@@ -2,7 +2,7 @@ import type { Receive, StatementOf } from "../../../grammar/index.ts";
 import { databaseOf } from "../../catalog/objects.ts";
 import { errorKindOf, StatementError } from "../../errors/statement-error.ts";
 import { planProjection } from "../../expressions/index.ts";
-import type { Action } from "../../planner/plan.ts";
+import { type Action, type Awaitable, andThen } from "../../planner/plan.ts";
 import type { Scope } from "../../planner/scope.ts";
 import type { TextRow } from "../../postgres/query.ts";
 import type { Frame } from "../../session/frame.ts";
@@ -29,11 +29,12 @@ export function planReceive(statement: StatementOf<"receive">, scope: Scope): Ac
   const { deliver, canFail, budgetFor, calls } = planDestination(statement, scope);
   const waiting = planWaiting(wait, scope);
 
-  return async (frame) => {
+  const receive = async (
+    frame: Frame,
+    databaseId: number,
+    [top, handle, group]: readonly (string | null)[],
+  ): Promise<number> => {
     const { broker, engine, transaction } = frame.session;
-    const [top, handle, group] = await evaluateAll(frame, operands);
-    if (top?.startsWith("-")) throw new StatementError(INVALID_TOP, { message: "TOP must not be negative." });
-    const { id: databaseId } = await databaseOf(frame, queue);
     const wanted = { top, handle, group, isAcrossGroups, budget: budgetFor(frame) };
     const reader = new Reader(frame, databaseId, queue, calls, wanted);
 
@@ -61,6 +62,11 @@ export function planReceive(statement: StatementOf<"receive">, scope: Scope): Ac
     if (count === 0) await deliver(frame, [], false);
     return count;
   };
+  return (frame) =>
+    andThen(evaluateAll(frame, operands), (values) => {
+      if (values[0]?.startsWith("-")) throw new StatementError(INVALID_TOP, { message: "TOP must not be negative." });
+      return andThen(databaseOf(frame, queue), ({ id }) => receive(frame, id, values));
+    });
 }
 
 export function planGetConversationGroup(
@@ -89,7 +95,7 @@ interface Destination {
   readonly calls: Calls;
   readonly canFail: boolean;
   readonly budgetFor: (frame: Frame) => Budget;
-  readonly deliver: (frame: Frame, messages: readonly TextRow[], isIrrevocable: boolean) => Promise<void>;
+  readonly deliver: (frame: Frame, messages: readonly TextRow[], isIrrevocable: boolean) => Awaitable<unknown>;
 }
 
 /** Received messages become a result, variables, or rows of a table variable. */
@@ -115,10 +121,10 @@ function planDestination({ items, into }: Receive, scope: Scope): Destination {
     // The limits leave room for any body in both its forms, but not for more copies.
     canFail: projection.canFail || table !== undefined || bodies > 2,
     budgetFor: planBudget(bodies, into ? "table" : projection.assigns ? "variables" : "result"),
-    deliver: async (frame, messages, isIrrevocable) => {
-      const { columns, rows } = await projection.run(frame, messages.map(decode));
-      if (table !== undefined) await insertIntoVariable(frame, table, columns, rows);
-      else if (!projection.assigns) frame.output.result(columns, rows, isIrrevocable);
-    },
+    deliver: (frame, messages, isIrrevocable) =>
+      andThen(projection.run(frame, messages.map(decode)), ({ columns, rows }): Awaitable<unknown> => {
+        if (table !== undefined) return insertIntoVariable(frame, table, columns, rows);
+        return projection.assigns || frame.output.result(columns, rows, isIrrevocable);
+      }),
   };
 }

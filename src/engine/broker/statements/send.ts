@@ -18,6 +18,7 @@ import { evaluateAll, planHandle, planName, planOperand, planRequired } from "./
 
 const SEND = "SELECT parley.run_send($1, $2, $3, $4, $5, $6, $7, $8)";
 const SEND_TO = "SELECT parley.run_send_to($1, $2, $3, $4, $5, $6, $7, $8, $9)";
+const NO_VERDICTS = "{}";
 
 /** One message, in both of the forms in which it can be sent. Each takes the verdicts on its body. */
 interface Sending {
@@ -34,25 +35,35 @@ export function planSend(statement: StatementOf<"send">, scope: Scope): Action {
   const body = planBody(statement.body, scope);
   const sender = new ValidatingSender();
 
-  const action: Action = async (frame) => {
-    const { broker, transaction } = frame.session;
-    const [messageType = null, ...handles] = await evaluateAll(frame, operands);
-    const content = await body(frame);
-    const sendToEach = async (): Promise<void> => {
-      for (const handle of handles) {
-        const outcome = await sender.send(frame, onDialog(frame, handle, messageType, content));
-        if (outcome.refused && handle !== null) broker.noteRefusal(handle);
-        if (broker.newDialog === handle) broker.newDialog = undefined;
-      }
-    };
-    if (handles.length === 1) return sendToEach();
-    refuseRepeats(handles);
-    return transaction.atomically(sendToEach);
+  const sendOn = async (
+    frame: Frame,
+    handle: string | null,
+    messageType: string | null,
+    content: Body,
+  ): Promise<undefined> => {
+    const { broker } = frame.session;
+    const outcome = await sender.send(frame, onDialog(frame, handle, messageType, content));
+    if (outcome.refused && handle !== null) broker.noteRefusal(handle);
+    if (broker.newDialog === handle) broker.newDialog = undefined;
   };
-  if (statement.handles.length > 1) return action;
-  return withParcel(statement, action, (frame) =>
-    andThen(evaluateAll(frame, operands), ([messageType = null, handle = null]) =>
-      andThen(body(frame), (content) => sender.wrap(frame, onDialog(frame, handle, messageType, content))),
+  const withOperands =
+    <T>(use: (frame: Frame, values: readonly (string | null)[], content: Body) => Awaitable<T>) =>
+    (frame: Frame): Awaitable<T> =>
+      andThen(evaluateAll(frame, operands), (values) => andThen(body(frame), (content) => use(frame, values, content)));
+
+  if (statement.handles.length > 1) {
+    return withOperands((frame, [messageType = null, ...handles], content) => {
+      refuseRepeats(handles);
+      return frame.session.transaction.atomically(async (): Promise<undefined> => {
+        for (const handle of handles) await sendOn(frame, handle, messageType, content);
+      });
+    });
+  }
+  return withParcel(
+    statement,
+    withOperands((frame, [messageType = null, handle = null], content) => sendOn(frame, handle, messageType, content)),
+    withOperands((frame, [messageType = null, handle = null], content) =>
+      sender.wrap(frame, onDialog(frame, handle, messageType, content)),
     ),
   );
 }
@@ -158,10 +169,10 @@ class ValidatingSender {
   async send(frame: Frame, sending: Sending): Promise<Outcome> {
     const verdicts: Record<number, string> = {};
     for (let check = this.#expectedCheck; ; ) {
-      const judged = await this.#judge(frame, sending, check, verdicts);
+      const judged = check === undefined ? NO_VERDICTS : await this.#judge(frame, sending, check, verdicts);
       const { outcome } = await runVerb(frame, (waits) => sending.verb(waits, judged), smallParcel(sending, judged));
       if (outcome.check === undefined) {
-        await warnOfObstacle(frame, outcome);
+        if (outcome.held || outcome.refused) await warnOfObstacle(frame, outcome);
         return outcome;
       }
       check = outcome.check;
@@ -170,6 +181,7 @@ class ValidatingSender {
   }
 
   wrap(frame: Frame, sending: Sending): Awaitable<Parcel | undefined> {
+    if (this.#expectedCheck === undefined) return smallParcel(sending, NO_VERDICTS);
     return andThen(this.#judge(frame, sending, this.#expectedCheck, {}), (judged) => smallParcel(sending, judged));
   }
 
@@ -180,7 +192,7 @@ class ValidatingSender {
     check: number | undefined,
     verdicts: Record<number, string>,
   ): Awaitable<string> {
-    if (check === undefined || !bytes) return "{}";
+    if (check === undefined || !bytes) return NO_VERDICTS;
     return frame.session.engine.validator
       .judge(bytes, check, (query) => frame.read(query))
       .then((verdict) => JSON.stringify(Object.assign(verdicts, { [check]: verdict })));

@@ -2,6 +2,7 @@ import type { Wait } from "../../../grammar/index.ts";
 import { POLL_INTERVAL_MS } from "../../background/upkeep.ts";
 import { StatementError } from "../../errors/statement-error.ts";
 import { planValue } from "../../expressions/index.ts";
+import { type Awaitable, andThen } from "../../planner/plan.ts";
 import type { Scope } from "../../planner/scope.ts";
 import { fixed } from "../../postgres/query.ts";
 import type { Frame } from "../../session/frame.ts";
@@ -24,23 +25,23 @@ export interface Read {
 }
 
 /** Repeats a read until it finds something or its WAITFOR times out. */
-export type Waiting = (frame: Frame, read: Read) => Promise<void>;
+export type Waiting = (frame: Frame, read: Read) => Awaitable<unknown>;
 
 export function planWaiting(wait: Wait | undefined, scope: Scope): Waiting {
-  if (!wait) return async (frame, read) => void (await lookOnce(frame, read, false));
+  if (!wait) return (frame, read) => lookOnce(frame, read, false);
   const timeout = wait.timeoutMilliseconds && planValue(wait.timeoutMilliseconds, scope, INT);
-  return async (frame, read) => {
-    const timeoutMs = timeout ? await timeout(frame) : FOR_EVER;
-    if (typeof timeoutMs !== "number" || timeoutMs < FOR_EVER) {
-      throw new StatementError("invalid_timeout", {
-        message: `The TIMEOUT is ${timeoutMs ?? "NULL"}.`,
-        hint: "Give milliseconds, or -1 to wait without a limit.",
-        span: wait.timeoutMilliseconds?.span,
-      });
-    }
-    const deadlineMs = timeoutMs === FOR_EVER ? Number.POSITIVE_INFINITY : performance.now() + timeoutMs;
-    return frame.session.activity.waiting("BROKER_RECEIVE_WAITFOR", () => waitUntil(frame, read, deadlineMs));
-  };
+  return (frame, read) =>
+    andThen(timeout ? timeout(frame) : FOR_EVER, (timeoutMs) => {
+      if (typeof timeoutMs !== "number" || timeoutMs < FOR_EVER) {
+        throw new StatementError("invalid_timeout", {
+          message: `The TIMEOUT is ${timeoutMs ?? "NULL"}.`,
+          hint: "Give milliseconds, or -1 to wait without a limit.",
+          span: wait.timeoutMilliseconds?.span,
+        });
+      }
+      const deadlineMs = timeoutMs === FOR_EVER ? Number.POSITIVE_INFINITY : performance.now() + timeoutMs;
+      return frame.session.activity.waiting("BROKER_RECEIVE_WAITFOR", () => waitUntil(frame, read, deadlineMs));
+    });
 }
 
 async function waitUntil(frame: Frame, read: Read, deadlineMs: number): Promise<void> {

@@ -32,7 +32,7 @@ function onTransaction(
 ): (statement: TransactionStatement, scope: Scope) => Action {
   return (statement, scope) => {
     const name = statement.name && planValue(statement.name, scope, TRANSACTION_NAME);
-    return async (frame) => act(frame.session.transaction, (await name?.(frame))?.toString());
+    return async (frame) => act(frame.session.transaction, name && (await name(frame))?.toString());
   };
 }
 

@@ -87,7 +87,7 @@ function stepFor(from: SqlType, to: SqlType, style?: number): Step {
   if (to.kind === "xml") return chain(toXml(from, to, style), validated(to));
   if (isBinary(from)) return binaryLayout(to).read;
   return chain(textOfForm(GUID_FORM, to, "text_is_not_uniqueidentifier"), {
-    evaluate: (text: string) => text.replace(/^[{]/, "").slice(0, 36).toUpperCase(),
+    evaluate: (text: string) => (text.startsWith("{") ? text.slice(1, 37) : text.slice(0, 36)).toUpperCase(),
     sql: (sql) => `left(ltrim(${sql}, '{'), 36)::uuid`,
   });
 }
