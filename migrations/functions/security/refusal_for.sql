@@ -4,13 +4,25 @@ CREATE OR REPLACE FUNCTION parley.refusal_for(p_actor integer, p_module integer,
 RETURNS jsonb
 LANGUAGE plpgsql STABLE SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
-  v_named text := format('"%s", or it does not exist', p_name);
+  v_named text;
   v_service parley.services;
 BEGIN
+  -- The usual question, and its usual answer, in one statement.
+  IF p_use = 'conversation' THEN
+    PERFORM FROM parley.services
+    WHERE id = (SELECT service_id FROM parley.endpoints WHERE handle = p_name::uuid)
+      AND CASE WHEN database_id = p_database THEN parley.is_permitted(p_actor, 'OBJECT', queue_id, 'RECEIVE', p_database, p_module) END;
+    IF FOUND THEN
+      RETURN NULL;
+    END IF;
+  END IF;
+
+  v_named := format('"%s", or it does not exist', p_name);
   CASE p_use
   WHEN 'contract' THEN
     RETURN parley.denial(p_actor, p_module, p_database, 'CONTRACT',
-      parley.find_securable(p_database, 'CONTRACT', NULL, p_name), 'REFERENCES', 'the contract ' || v_named);
+      (SELECT id FROM parley.contracts WHERE name = p_name AND (database_id = p_database OR database_id IS NULL)),
+      'REFERENCES', 'the contract ' || v_named);
   WHEN 'service' THEN
     RETURN parley.denial(p_actor, p_module, p_database, 'OBJECT',
       (SELECT queue_id FROM parley.services WHERE name = p_name AND database_id = p_database),

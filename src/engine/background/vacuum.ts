@@ -3,11 +3,12 @@ import { fixed } from "../postgres/query.ts";
 import type { Chore } from "./chore.ts";
 
 /** A vacuum reads whole indexes, so a table with a backlog waits for more dead rows. */
-const DUE_TABLE = `
+const DUE_TABLES = `
   SELECT oid::regclass FROM pg_class
   WHERE relnamespace = 'parley'::regnamespace AND relkind = 'r' AND 'vacuum_truncate=off' = ANY (reloptions)
-    AND pg_stat_get_dead_tuples(oid) > 4000 + pg_stat_get_live_tuples(oid) / 20
-  ORDER BY pg_stat_get_last_vacuum_time(oid) NULLS FIRST LIMIT 1`;
+    AND pg_stat_get_dead_tuples(oid) > 4000 + pg_stat_get_live_tuples(oid) / 20`;
+/** After a vacuum every connection plans the verbs again, so it comes seldom, and for all tables at once. */
+const INTERVAL_MS = 3000;
 /** An old transaction can make a vacuum useless, so at most one part in this many of the time goes on it. */
 const REST_FACTOR = 20;
 
@@ -18,13 +19,13 @@ const REST_FACTOR = 20;
 export function vacuum({ pool }: Engine): Chore {
   return {
     name: "vacuum",
-    intervalMs: 1000,
+    intervalMs: INTERVAL_MS,
     restFactor: REST_FACTOR,
     async run() {
-      const table = (await pool.query(fixed(DUE_TABLE)))[0]?.[0];
-      if (!table) return;
+      const tables = (await pool.query(fixed(DUE_TABLES))).join();
+      if (!tables) return;
       await pool.borrow("statement", undefined, (connection) =>
-        connection.run([{ text: `VACUUM (SKIP_LOCKED) ${table}` }]),
+        connection.run([{ text: `VACUUM (SKIP_LOCKED) ${tables}` }]),
       );
     },
   };

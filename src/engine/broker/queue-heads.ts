@@ -3,6 +3,8 @@ import type { Found } from "./statements/reader.ts";
 
 /** A search starts at the oldest of this many latest finds, which leaves room for messages that commit out of turn. */
 const FINDS_KEPT = 32;
+/** A large find counts as several, since every search walks past the dead rows of all that are kept. */
+const [MESSAGES_PER_FIND, MAX_WEIGHT] = [20, 5];
 /** A search from the very start is followed by this many times as long without one. */
 const REST_FACTOR = 20;
 /** Bounds how long a message behind the hint is passed over, even while such a search waits for a connection. */
@@ -34,7 +36,10 @@ export class QueueHead {
       : this.#searchAll(look));
     const [priority, id, handle] = found.outcome.head ?? [];
     const finds = priority ? this.#finds[priority - 1] : undefined;
-    if (finds && id && finds.push(id) > FINDS_KEPT) finds.shift();
+    if (finds && id) {
+      const weight = Math.min(Math.ceil(found.messages.length / MESSAGES_PER_FIND), MAX_WEIGHT) || 1;
+      for (let copy = 0; copy < weight; copy += 1) if (finds.push(id) > FINDS_KEPT) finds.shift();
+    }
     if (holder && handle) this.#held.set(holder, handle);
     return found;
   }

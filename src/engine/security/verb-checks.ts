@@ -18,17 +18,30 @@ export function checkedVerb(frame: Frame, databaseId: number, checks: readonly C
   // A target may be in any database.
   if (isExempt(actor, checks[0]?.[0] === "target" ? undefined : databaseId)) return call;
   const values = call.values ?? [];
-  const parameter = (offset: number): string => `$${values.length + offset + 1}`;
-  const refusals = checks.map(
-    ([use], index) => `parley.refusal_for(${[0, 1, 2].map(parameter)}, '${use}', ${parameter(3 + index)})`,
-  );
   return fixed(
-    `SELECT verb.*, refusal FROM (SELECT coalesce(${refusals}) AS refusal OFFSET 0) judged
-     LEFT JOIN LATERAL (${call.text} WHERE refusal IS NULL OFFSET 0) verb ON true`,
+    checkedText(call.text, values.length, checks),
     ...values,
     actor.id,
     frame.routine?.id,
     databaseId,
     ...checks.map(([, operand]) => operand),
   );
+}
+
+/** By the call's text, and then by the uses. Both are Parley's own, so there are few. */
+const checkedTexts = new Map<string, Map<string, string>>();
+
+function checkedText(call: string, values: number, checks: readonly Check[]): string {
+  const byUses = checkedTexts.get(call) ?? new Map<string, string>();
+  const uses = checks.map(([use]) => use).join();
+  const known = byUses.get(uses);
+  if (known) return known;
+  const parameter = (offset: number): string => `$${values + offset + 1}`;
+  const refusals = checks.map(
+    ([use], index) => `parley.refusal_for(${[0, 1, 2].map(parameter)}, '${use}', ${parameter(3 + index)})`,
+  );
+  const text = `SELECT verb.*, refusal FROM (SELECT coalesce(${refusals}) AS refusal OFFSET 0) judged
+    LEFT JOIN LATERAL (${call} WHERE refusal IS NULL OFFSET 0) verb ON true`;
+  checkedTexts.set(call, byUses.set(uses, text));
+  return text;
 }

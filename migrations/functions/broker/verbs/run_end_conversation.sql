@@ -6,6 +6,8 @@ LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET plan_c
 DECLARE
   v_endpoint parley.endpoints;
   v_state text;
+  -- Null if it holds no message.
+  v_holds_for_link boolean;
   v_is_remote boolean;
   v_outcome jsonb := '{}';
 BEGIN
@@ -41,12 +43,11 @@ BEGIN
 
   -- Waits out a timer that is firing, so that its message is seen below.
   PERFORM FROM parley.timers WHERE handle = p_handle FOR UPDATE;
-  SELECT state INTO v_state FROM parley.endpoint_state(p_handle, v_endpoint.is_initiator, v_endpoint.is_ended);
-  IF v_state = 'DI' AND p_code IS NULL AND NOT p_cleanup THEN
-    -- A remote side may well have these already, and only its broker can say.
-    SELECT is_remote INTO v_is_remote FROM parley.held_messages WHERE handle = p_handle ORDER BY id LIMIT 1;
-  END IF;
-  IF (p_cleanup OR p_code IS NOT NULL OR v_state <> 'CO') AND v_is_remote IS NOT TRUE THEN
+  SELECT state, (SELECT is_remote FROM parley.held_messages WHERE handle = p_handle ORDER BY id LIMIT 1)
+  INTO v_state, v_holds_for_link FROM parley.endpoint_state(p_handle, v_endpoint.is_initiator, v_endpoint.is_ended);
+  -- A remote side may well have its held messages already, and only its broker can say.
+  v_is_remote := v_holds_for_link AND v_state = 'DI' AND p_code IS NULL AND NOT p_cleanup;
+  IF v_holds_for_link IS NOT NULL AND (p_cleanup OR p_code IS NOT NULL OR v_state <> 'CO') AND NOT v_is_remote THEN
     PERFORM parley.drop_held(p_handle, 'The sender ended the conversation before the message could be delivered.');
   END IF;
 

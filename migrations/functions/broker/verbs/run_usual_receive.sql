@@ -28,14 +28,15 @@ BEGIN
       (SELECT id FROM parley.conversation_groups
        WHERE id = (SELECT group_id FROM parley.endpoints WHERE handle = first.handle) AND database_id = p_queue.database_id
        FOR UPDATE SKIP LOCKED),
-      parley.lock_one_way(p_queue.database_id, handle, p_queue.service_id)) AS group_id
+      CASE WHEN parley.is_one_way(handle) AND parley.lock_group(p_queue.database_id, handle, false, p_queue.service_id) THEN handle END
+    ) AS group_id
     FROM (
-      SELECT level, handle FROM (SELECT generate_series(10, 1, -1) AS level) levels, parley.arrivals(p_queue.service_id, level, p_starts[level], 1024)
+      SELECT level, handle FROM (SELECT generate_series(10, 1, -1) AS level) levels, parley.arrivals(p_queue.service_id, level, p_starts[level], NULL)
       UNION ALL SELECT NULL, NULL
-      LIMIT 1024
+      LIMIT 512
     ) first
     WHERE p_queue.changes = ARRAY(SELECT id FROM parley.catalog_changes) AND array_position(p_held, handle) IS NULL
-    LIMIT 256
+    OFFSET 0
   ) tried
   WHERE group_id IS NOT NULL OR handle IS NULL LIMIT 1;
   IF v_handle IS NULL THEN

@@ -32,11 +32,10 @@ const onMove: Checks = ([handle, group]) => [
   ["conversation", handle],
   ["group", group],
 ];
-const onBegin: Checks = ([service, , , contract, handle, group]) => [
-  ["service", service],
-  ["contract", contract],
-  handle ? ["conversation", handle] : ["group", group],
-];
+const onBegin: Checks = ([service, , , contract, handle, group]) => {
+  const related: Check[] = handle ? [["conversation", handle]] : group ? [["group", group]] : [];
+  return [["service", service], ["contract", contract], ...related];
+};
 
 /** Each of these verbs takes whether to wait, the database, and then the statement's operands. */
 function planCall(
