@@ -29,8 +29,8 @@ export function lastRows({ results }: Reply): unknown[][] {
 }
 
 /** Keep-alive HTTP with no streams: it shares the machine with the server, and `fetch` would take a good part of it. */
-export function drive(url: string, login: string): Driver {
-  const pool = new Pool(url, { headersTimeout: 0, bodyTimeout: 0 });
+export function drive(url: string, login: string, connections?: number): Driver {
+  const pool = new Pool(url, { connections, headersTimeout: 0, bodyTimeout: 0 });
   const always = { authorization: `Basic ${btoa(login)}`, "content-type": "application/json" };
 
   const send: Driver["send"] = (path, fields, { method = "POST", headers, signal } = {}) =>

@@ -15,7 +15,7 @@ const POSTGRES_SETTINGS = { max_connections: 200 };
 /** As a Driver it is `sa`, for setting up. */
 export interface Rig extends Driver {
   /** New connections as the login `app`, which has only what it is granted. All load goes through one of these. */
-  connect(): Driver;
+  connect(connections?: number): Driver;
   readonly connection: pg.ClientConfig;
   /** Straight to PostgreSQL. */
   readonly postgres: pg.Pool;
@@ -55,7 +55,7 @@ export async function startRig(): Promise<Rig> {
   const administrator = drive(url, LOGIN);
   const { name, password } = APPLICATION;
   await administrator.run(`CREATE LOGIN ${name} WITH PASSWORD = '${password}'; CREATE USER ${name}`);
-  const connect = (): Driver => drive(url, `${name}:${password}`);
+  const connect = (connections?: number): Driver => drive(url, `${name}:${password}`, connections);
   return { ...administrator, connect, connection: cluster.connection, postgres, megabytes, stop };
 }
 

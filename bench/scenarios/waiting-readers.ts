@@ -18,8 +18,8 @@ export async function* waitingReaders(rig: Rig, scale: Scale): AsyncGenerator<Fi
   const waiters: { app: Driver; session: string }[] = [];
   const peak = watchMemory(rig);
   while (waiters.length < readers) {
-    // A pool each, since a pool searches all its connections for a free one.
-    const app = rig.connect();
+    // One connection each. A shared pool would search all of its connections for a free one.
+    const app = rig.connect(1);
     waiters.push({ app, session: await app.openSession() });
   }
 

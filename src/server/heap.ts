@@ -2,11 +2,11 @@ import { PerformanceObserver } from "node:perf_hooks";
 import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
 import { MEGABYTE } from "../engine/limits/defaults.ts";
 
-/** As on Node.js 20. Later versions let it grow to several times this, which makes requests no faster. */
-const YOUNG_BYTES = 32 * MEGABYTE;
+/** What is allocated between two minor collections. V8 would let it grow to eight times this, which makes requests no faster. */
+const YOUNG_BYTES = 8 * MEGABYTE;
 /** Garbage may grow to this before a full collection, or to a share of what is live if that is more. */
-const GARBAGE_BYTES = 24 * MEGABYTE;
-const LEAST_GROWTH_PERCENT = 15;
+const GARBAGE_BYTES = 12 * MEGABYTE;
+const LEAST_GROWTH_PERCENT = 10;
 
 /**
  * Keeps V8's heap close to what is live. Left alone on a large machine, garbage would grow to three times that; held to
@@ -21,7 +21,8 @@ export function steerHeap(): void {
     const young = spaces.find(({ space_name }) => space_name === "new_space");
     const oldBytes = spaces.reduce((sum, space) => sum + (space === young ? 0 : space.space_used_size), 0);
     const percent = Math.max(LEAST_GROWTH_PERCENT, 5 * Math.round((20 * GARBAGE_BYTES) / oldBytes));
-    const factor = (young?.space_size ?? 0) > YOUNG_BYTES * 0.75 ? 1 : 2;
+    const youngBytes = young ? young.space_used_size + young.space_available_size : 0;
+    const factor = youngBytes > YOUNG_BYTES * 0.6 ? 1 : 2;
     const flags = `--heap-growing-percent=${percent} --semi-space-growth-factor=${factor}`;
     // A change of flags makes V8 drop its cache of compiled scripts.
     if (flags !== lastFlags) setFlagsFromString(flags);

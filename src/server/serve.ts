@@ -3,7 +3,6 @@ import { limitXmlDepth } from "../engine/xml/parse.ts";
 import { limitNesting } from "../grammar/index.ts";
 import { type PrivateCluster, startPrivateCluster } from "./cluster/private-cluster.ts";
 import { generatedPasswordFile } from "./data-folder.ts";
-import { steerHeap } from "./heap.ts";
 import { type Server, startServer } from "./server.ts";
 import { type Settings, settingsTable } from "./settings.ts";
 
@@ -13,7 +12,6 @@ const STOP_DEADLINE_MS = 45_000;
 
 /** Runs the server, and its private cluster if it needs one, until SIGTERM, SIGINT or SIGHUP. */
 export async function serve(settings: Settings, logger: Logger): Promise<void> {
-  steerHeap();
   limitNesting(settings.maxNesting);
   limitXmlDepth(settings.maxXmlDepth);
   const signalled = stopSignal(logger);

@@ -38,7 +38,7 @@ export class ClientSession {
   attend(response: ServerResponse): void {
     if (response.destroyed) return;
     this.#listeners += 1;
-    response.once("close", () => {
+    response.on("close", () => {
       this.#listeners -= 1;
       this.#lastUsedAt = performance.now();
     });
@@ -56,7 +56,8 @@ export class ClientSession {
         hint: "Wait for its reply, cancel it, or open another session.",
       });
     }
-    this.#running = this.session.run(request, output).finally(() => {
+    // It never fails.
+    this.#running = this.session.run(request, output).then(() => {
       this.#running = undefined;
       this.#isCancelling = false;
     });

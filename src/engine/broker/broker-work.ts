@@ -12,7 +12,9 @@ const MAX_ADVISORY_LOCKS = 2000;
 
 const REFUSAL_GRACE_MS = 1000;
 const OUTCOME_NOTICE = "PL002";
-const FORGIVE = "SELECT parley.forgive_rollbacks($1, $2) FROM parley.rollbacks WHERE queue_id = $1 LIMIT 1";
+/** The handles come as text, so that they are parsed only if there is anything to forgive. */
+const FORGIVE =
+  "SELECT parley.forgive_rollbacks($1, $2::text::uuid[]) FROM parley.rollbacks WHERE queue_id = $1 LIMIT 1";
 
 /** `progressed` means that messages have left for good: received and committed, or quarantined. */
 export type Reading = "foundNothing" | "received" | "progressed";

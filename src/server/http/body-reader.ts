@@ -27,7 +27,7 @@ type Done = (error: Error | null, body?: Buffer) => void;
 /** Holds `allowance` until the reply has left or its client has gone. */
 export function heldFor(response: ServerResponse, allowance: Allowance): Allowance {
   if (response.destroyed) allowance.close();
-  else response.once("close", () => allowance.close());
+  else response.on("close", () => allowance.close());
   return allowance;
 }
 

@@ -10,7 +10,7 @@ export function gracefulCloser(app: FastifyInstance): () => Promise<void> {
   const sockets = new Set<Socket>();
   const watch = (socket: Socket): void => {
     sockets.add(socket);
-    socket.once("close", () => sockets.delete(socket));
+    socket.on("close", () => sockets.delete(socket));
   };
   // Under HTTPS a reply waits in the secure socket, and a stalled handshake has only the plain one.
   app.server.on("connection", watch).on("secureConnection", watch);

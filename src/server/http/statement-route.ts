@@ -64,11 +64,10 @@ async function answerAlone(exchange: Exchange, engine: Engine, keyed: KeyedReque
   }
 }
 
-async function answerInSession(exchange: Exchange, id: string, sessions: Sessions): Promise<Answer> {
+function answerInSession(exchange: Exchange, id: string, sessions: Sessions): Promise<Answer> {
   const { login, fields, request, fingerprint, output, response } = exchange;
-  const { cancelling } = sessions.find(id, login);
-  if (cancelling) await cancelling;
   const client = sessions.find(id, login);
+  if (client.cancelling) return client.cancelling.then(() => answerInSession(exchange, id, sessions));
   const answer = (): Answer => output.answer(client.session);
   client.attend(response);
   if (fields.sequence === undefined) return runWhileConnected(client, request, exchange).then(answer);

@@ -37,7 +37,9 @@ BEGIN
   INSERT INTO parley.messages (sequence, handle, service_id, contract_id, message_type_id, encoding, priority, body)
   SELECT 0, handle, p_known.service_id, p_known.contract_id, p_known.message_type_id, p_encoding, p_known.priority, nullif(body, '')
   FROM (SELECT unnest(v_handles) AS handle, unnest(p_bodies) AS body) message
-  WHERE p_known.service_id IS NOT NULL AND (SELECT true FROM parley.held_messages WHERE handle = ANY (v_handles) LIMIT 1) IS NULL;
+  WHERE p_known.service_id IS NOT NULL AND (
+    (SELECT handle FROM parley.held_messages ORDER BY handle LIMIT 1) IS NULL
+    OR (SELECT true FROM parley.held_messages WHERE handle = ANY (v_handles) LIMIT 1) IS NULL);
   IF NOT FOUND THEN
     RETURN json_build_object('left', ARRAY(SELECT generate_subscripts(p_keys, 1)), 'known', v_learnt);
   END IF;

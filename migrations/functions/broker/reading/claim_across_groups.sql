@@ -23,7 +23,8 @@ BEGIN
   FROM (
     SELECT * FROM (
       SELECT *, CASE
-        WHEN (SELECT true FROM parley.quarantines LIMIT 1) AND (SELECT true FROM parley.quarantines WHERE handle = m.handle) THEN NULL
+        WHEN (SELECT true FROM parley.quarantines LIMIT 1) IS NOT NULL
+             AND (SELECT true FROM parley.quarantines WHERE handle = m.handle) THEN NULL
         WHEN parley.is_keyed(handle) THEN CASE WHEN pg_try_advisory_xact_lock(parley.group_lock_key(p_database, handle)) THEN handle END
         WHEN parley.is_keyless(handle) THEN (
           SELECT handle FROM parley.messages WHERE service_id = m.service_id AND priority = level AND handle = m.handle

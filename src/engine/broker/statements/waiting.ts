@@ -40,17 +40,19 @@ export function planWaiting(wait: Wait | undefined, scope: Scope): Waiting {
         });
       }
       const deadlineMs = timeoutMs === FOR_EVER ? Number.POSITIVE_INFINITY : performance.now() + timeoutMs;
-      return frame.session.activity.waiting("BROKER_RECEIVE_WAITFOR", () => waitUntil(frame, read, deadlineMs));
+      return waitUntil(frame, read, deadlineMs);
     });
 }
 
 async function waitUntil(frame: Frame, read: Read, deadlineMs: number): Promise<void> {
-  const { engine, signal } = frame.session;
+  const { activity, engine, signal } = frame.session;
   const { waiters } = engine.wakeUps;
   const waiter = new Waiter(read.handle ?? undefined, read.isAcrossGroups ?? false);
   // A failure may hold for the next waiter too, as may a message that nobody announced.
   let passesTurn = true;
   let leave: (() => void) | undefined;
+  // Not by `activity.waiting`, since each suspended call is held by thousands of readers.
+  activity.wait = { type: "BROKER_RECEIVE_WAITFOR", since: Date.now() };
   try {
     for (let hasTimedOut = false; !hasTimedOut; ) {
       const since = waiters.now;
@@ -75,6 +77,7 @@ async function waitUntil(frame: Frame, read: Read, deadlineMs: number): Promise<
     }
     passesTurn = false;
   } finally {
+    activity.wait = undefined;
     leave?.();
     waiters.leave(waiter, passesTurn);
   }
