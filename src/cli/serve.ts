@@ -8,9 +8,8 @@ import { reasonOf } from "./reason.ts";
 export function serveCommand(): Command {
   const command = new Command("serve").description("Migrate the database, then serve statements over HTTP.");
   return withSettings(command, Object.values(settingsTable), async (settings, logger) => {
-    // First, since loading the rest would already grow the heap.
-    (await import("../server/heap.ts")).steerHeap();
-    const { serve } = await import("../server/serve.ts");
+    const { withSteeredHeap } = await import("../server/heap.ts");
+    const { serve } = await withSteeredHeap(() => import("../server/serve.ts"));
     await serve(settings, logger);
   });
 }

@@ -44,7 +44,7 @@ test.each([
     UNKNOWN,
     1,
   ],
-  ["a COMMIT that goes with a RECEIVE", `BEGIN TRAN; ${SEND} ${CHAIN}`, /COMMIT/, "reply", UNKNOWN, 1],
+  ["a COMMIT that goes with a RECEIVE", `BEGIN TRAN; ${SEND} ${CHAIN}`, /COMMIT.*_receive/s, "reply", UNKNOWN, 1],
   ["a COMMIT that goes with a RECEIVE", `BEGIN TRAN; ${SEND} ${CHAIN}`, /COMMIT/, "request", UNKNOWN, 0],
   ["a SEND in a transaction", `BEGIN TRAN; ${SEND} COMMIT`, /marked/, "reply", UNAVAILABLE, 0],
   ["an INSERT in a transaction", `BEGIN TRAN; ${INSERT} COMMIT`, /marked/, "reply", UNAVAILABLE, 0],

@@ -127,7 +127,8 @@ export class Waiters {
 
   #wakeOne(queue: QueueWaiters | undefined, isPrompt: boolean): void {
     for (const waiter of queue?.forAny ?? []) {
-      if (waiter.isSignalled && !waiter.isAcrossGroups) continue;
+      // A prompt always moves on, in case the first is stuck, as it is while it has no connection.
+      if (waiter.isSignalled && (isPrompt || !waiter.isAcrossGroups)) continue;
       waiter.isPrompted ||= isPrompt || waiter.isSignalled;
       waiter.signal();
       return;

@@ -3,9 +3,10 @@
 --
 -- `locked` is empty if nothing at all is free. It is null if the caller must let go of everything: with `is_drained` to try
 -- again, and otherwise to take one group in the ordinary way. That includes a conversation with a rollback counted against
--- it, so that poison handling blames no other.
+-- it, so that poison handling blames no other. p_poison_epoch is null if the queue has none.
 CREATE OR REPLACE FUNCTION parley.claim_across_groups(
-  p_database integer, p_queue integer, p_services integer[], p_top bigint, p_max_bytes bigint, p_starts bigint[]
+  p_database integer, p_queue integer, p_poison_epoch integer, p_services integer[],
+  p_top bigint, p_max_bytes bigint, p_starts bigint[]
 ) RETURNS parley.taking
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -16,8 +17,9 @@ DECLARE
   v_taking parley.taking;
   v_bytes bigint := 0;
 BEGIN
-  SELECT array_agg(DISTINCT handle) FILTER (WHERE group_id = handle) AS keys, count(*) FILTER (WHERE group_id = handle) AS key_messages,
-         array_agg((id, service_id, level, handle, group_id)::parley.candidate) FILTER (WHERE group_id <> handle) AS dialogs,
+  SELECT array_agg(DISTINCT handle) FILTER (WHERE parley.is_one_way(handle)) AS keys,
+         count(*) FILTER (WHERE parley.is_one_way(handle)) AS key_messages,
+         array_agg((id, service_id, level, handle, group_id)::parley.candidate) FILTER (WHERE NOT parley.is_one_way(handle)) AS dialogs,
          bool_or(handle IS NULL) AS saw_all, max(level) AS level, min(id) AS first_id, max(id) AS last_id
   INTO v_free
   FROM (
@@ -86,7 +88,8 @@ BEGIN
   IF v_taking.places IS NULL THEN
     v_taking.is_drained := true;
   ELSIF v_bytes <= p_max_bytes AND NOT EXISTS (
-    SELECT FROM parley.rollbacks WHERE queue_id = p_queue AND (handle IS NULL OR handle = ANY (v_free.keys || v_taking.handles))
+    SELECT FROM parley.rollbacks
+    WHERE queue_id = p_queue AND poison_epoch = p_poison_epoch AND (handle IS NULL OR handle = ANY (v_free.keys || v_taking.handles))
     UNION ALL
     SELECT FROM parley.quarantines WHERE (SELECT true FROM parley.quarantines LIMIT 1) AND handle = ANY (v_free.keys || v_taking.handles)
     UNION ALL

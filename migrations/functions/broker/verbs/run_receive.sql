@@ -18,6 +18,7 @@ LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET plan_c
 #variable_conflict use_column
 DECLARE
   v_top constant bigint := least(p_top, p_max_bytes / 1024 + 1, 2147483647);
+  v_tries_across integer := CASE WHEN p_across_groups THEN 3 END;
   v_queue record;
   v_facts jsonb;
   v_floor bigint[];
@@ -25,7 +26,8 @@ DECLARE
   v_claim parley.candidate;
   v_taking parley.taking;
 BEGIN
-  SELECT id, is_enabled, is_retaining, is_poison_handling_enabled, ARRAY(SELECT id FROM parley.catalog_changes) AS changes,
+  SELECT id, is_enabled, is_retaining, max_rollbacks, CASE WHEN is_poison_handling_enabled THEN poison_epoch END AS poison_epoch,
+         ARRAY(SELECT id FROM parley.catalog_changes) AS changes,
          ARRAY(SELECT id FROM parley.services WHERE queue_id = q.id) AS services,
          p_forgives AND (SELECT true FROM parley.rollbacks WHERE queue_id = q.id LIMIT 1) AS has_to_forgive
   INTO v_queue FROM parley.queues q WHERE id = (SELECT id FROM parley.find_object(p_database, p_schema, p_queue));
@@ -38,7 +40,7 @@ BEGIN
     RETURN NEXT;
     RETURN;
   END IF;
-  v_facts := jsonb_build_object('queue', v_queue.id, 'countsRollbacks', v_queue.is_poison_handling_enabled, 'known', CASE
+  v_facts := jsonb_build_object('queue', v_queue.id, 'countsRollbacks', v_queue.poison_epoch IS NOT NULL, 'known', CASE
     WHEN cardinality(v_queue.services) = 1 AND NOT v_queue.is_retaining
     THEN (v_queue.changes, v_queue.id, p_database, v_queue.services[1])::parley.known_queue::text END);
 
@@ -49,14 +51,16 @@ BEGIN
       IF p_starts IS NULL AND p_handle IS NULL AND p_group IS NULL THEN
         v_floor := (SELECT * FROM parley.floor_of(v_queue.id, v_queue.services));
       END IF;
-      IF p_across_groups THEN
-        v_taking := parley.claim_across_groups(p_database, v_queue.id, v_queue.services, v_top, p_max_bytes, coalesce(p_starts, v_floor));
+      -- Where one rollback is too many, it must have only one group to blame.
+      IF v_tries_across > 0 AND (v_queue.poison_epoch IS NULL OR v_queue.max_rollbacks > 1) THEN
+        v_taking := parley.claim_across_groups(p_database, v_queue.id, v_queue.poison_epoch, v_queue.services,
+                                               v_top, p_max_bytes, coalesce(p_starts, v_floor));
         EXIT WHEN v_taking.locked = '{}' AND (p_starts IS NULL OR p_may_miss);
         IF v_taking.locked = '{}' THEN
           p_starts := NULL;
           CONTINUE;
         END IF;
-        p_across_groups := v_taking.is_drained;
+        v_tries_across := CASE WHEN v_taking.is_drained THEN v_tries_across - 1 ELSE 0 END;
       ELSE
         IF p_handle IS NULL AND p_group IS NULL THEN
           v_claim := parley.claim_next_group(p_database, v_queue.services, coalesce(p_starts, v_floor), p_held, v_passed);

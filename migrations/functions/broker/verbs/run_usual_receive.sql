@@ -46,7 +46,7 @@ BEGIN
   END IF;
 
   -- Each looks at one message more than it may take, to know whether any is left.
-  IF v_group <> v_handle THEN
+  IF NOT parley.is_one_way(v_handle) THEN
     SELECT array_agg(place), array_agg(place) FILTER (WHERE parley.moves_cursor(sequence)) INTO v_places, v_milestones
     FROM parley.conversation_messages(p_queue.service_id, v_level, v_handle, p_top + 1)
     WHERE ARRAY(SELECT handle FROM parley.endpoints WHERE group_id = v_group AND NOT is_ended) = ARRAY[v_handle]

@@ -1,0 +1,107 @@
+import fc from "fast-check";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { startServer, type TestServer } from "../support/index.ts";
+import { times } from "./shop.ts";
+
+const DIALOGS = 4;
+const READERS = 3;
+const COLUMNS = "message_text, message_sequence_number, message_type_name, priority, service_contract_name";
+
+let server: TestServer;
+let queuesMade = 0;
+beforeAll(async () => {
+  server = await startServer();
+  await server.rows(`
+    CREATE CONTRACT Rush ([DEFAULT] SENT BY ANY); CREATE QUEUE Shop; CREATE SERVICE Shop ON QUEUE Shop;
+    CREATE BROKER PRIORITY High FOR CONVERSATION SET (CONTRACT_NAME = Rush, PRIORITY_LEVEL = 8)`);
+});
+afterAll(() => server.stop());
+
+/** A second service keeps a queue off the usual path. The last dialog has a higher priority. */
+async function openQueue(isUsual) {
+  const queue = `Q${++queuesMade}`;
+  await server.rows(`
+    CREATE QUEUE ${queue} WITH POISON_MESSAGE_HANDLING (STATUS = OFF); CREATE SERVICE ${queue} ON QUEUE ${queue} ([DEFAULT], Rush);
+    ${isUsual ? "" : `CREATE SERVICE Idle${queue} ON QUEUE ${queue}`}`);
+  const dialogs: { h: unknown; far: unknown; group: unknown }[] = [];
+  for (const contract of [...times(DIALOGS - 1, () => "[DEFAULT]"), "Rush"]) {
+    const [[h, far, group]] = await server.rows(`
+      DECLARE @h UNIQUEIDENTIFIER; BEGIN DIALOG @h FROM SERVICE Shop TO SERVICE '${queue}' ON CONTRACT ${contract};
+      SEND ON CONVERSATION @h; RECEIVE @h, conversation_handle, conversation_group_id FROM ${queue}`);
+    dialogs.push({ h, far, group });
+  }
+  return { queue, dialogs };
+}
+
+const dialog = fc.nat(DIALOGS - 1);
+const reader = fc.nat(READERS - 1);
+const step = fc.oneof(
+  { arbitrary: fc.record({ send: dialog, count: fc.constantFrom(1, 2, 9) }), weight: 4 },
+  {
+    arbitrary: fc.record({ key: fc.constantFrom("a", "b", null), on: fc.constantFrom("[DEFAULT]", "Rush") }),
+    weight: 3,
+  },
+  { arbitrary: fc.record({ reader, top: fc.constantFrom("TOP (1)", "TOP (1)", "TOP (7)", "") }), weight: 6 },
+  { arbitrary: fc.record({ reader, end: fc.constantFrom("COMMIT", "COMMIT", "ROLLBACK") }), weight: 3 },
+  { arbitrary: fc.record({ fail: dialog }), weight: 1 },
+);
+
+/** What every RECEIVE of the steps gives, and what is left afterwards. */
+async function play(isUsual, sharesGroup, steps) {
+  const { queue, dialogs } = await openQueue(isUsual);
+  if (sharesGroup)
+    await server.rows("MOVE CONVERSATION @far TO @group", { params: { ...dialogs[0], group: dialogs[1].group } });
+  const sessions = await Promise.all(times(READERS, () => server.openSession()));
+  const seen: unknown[] = [];
+  for (const [at, { send, count, key, on, reader, top, end, fail }] of steps.entries()) {
+    if (count) {
+      const paramSets = times(count, (n) => ({ h: dialogs[send].h, body: `${at}.${n}` }));
+      await server.run("SEND ON CONVERSATION @h (@body)", { paramSets });
+    } else if (on)
+      await server.rows(`SEND TO SERVICE '${queue}' ON CONTRACT ${on} ('${at}') WITH KEY = @key`, { params: { key } });
+    else if (end) await sessions[reader].rows(`IF @@TRANCOUNT > 0 ${end}`);
+    else if (fail !== undefined)
+      await server.run("END CONVERSATION @h WITH ERROR = 1 DESCRIPTION = 'no'", { params: dialogs[fail] });
+    else
+      seen.push(await sessions[reader].rows(`IF @@TRANCOUNT = 0 BEGIN TRAN; RECEIVE ${top} ${COLUMNS} FROM ${queue}`));
+  }
+  for (const session of sessions) await session.rows("IF @@TRANCOUNT > 0 COMMIT").then(session.close);
+  return [seen, await server.rows(`SELECT ${COLUMNS} FROM ${queue} ORDER BY queuing_order`)];
+}
+
+test("the usual RECEIVE gives just what the general one gives", async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.boolean(), fc.array(step, { minLength: 25, maxLength: 35 }), async (sharesGroup, steps) => {
+      expect(await play(true, sharesGroup, steps)).toEqual(await play(false, sharesGroup, steps));
+    }),
+    { seed: 11, numRuns: 8, endOnFailure: true },
+  );
+});
+
+test.each([
+  [true, "run_usual_receive"],
+  [false, "run_receive"],
+])("a queue that is usual (%s) is read by %s", async (isUsual, verb) => {
+  const { queue, dialogs } = await openQueue(isUsual);
+  const session = await server.openSession();
+  await session.rows(`SEND ON CONVERSATION @h; BEGIN TRAN; RECEIVE * FROM ${queue}`, { params: dialogs[0] });
+  const open =
+    "SELECT query FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction'";
+  expect(await server.postgres(open)).toContainEqual({ query: expect.stringContaining(`parley.${verb}(`) });
+  await session.close();
+});
+
+test.each(["", "ACROSS GROUPS"])(
+  "a dialog whose group has its own handle for an id is still a dialog (%s)",
+  async (how) => {
+    const { queue, dialogs } = await openQueue(true);
+    await server.rows(
+      `DECLARE @other UNIQUEIDENTIFIER;
+     BEGIN DIALOG @other FROM SERVICE ${queue} TO SERVICE 'Shop' WITH RELATED_CONVERSATION_GROUP = @far;
+     MOVE CONVERSATION @far TO @far; MOVE CONVERSATION @second TO @far;
+     SEND ON CONVERSATION @h ('one'); SEND ON CONVERSATION @h2 ('two')`,
+      { params: { ...dialogs[0], h2: dialogs[1].h, second: dialogs[1].far } },
+    );
+    expect(await server.rows(`RECEIVE message_text FROM ${queue} ${how}`)).toEqual([["one"], ["two"]]);
+  },
+);
