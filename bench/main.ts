@@ -1,7 +1,7 @@
 import { cpus } from "node:os";
 import { Argument, Command } from "commander";
 import type { Figure, Goal, Scenario } from "./figure.ts";
-import { FULL, QUICK } from "./measure.ts";
+import { FULL, QUICK, type Scale, SIDE_BY_SIDE } from "./measure.ts";
 import { startRig } from "./rig.ts";
 import { save } from "./saved.ts";
 import { activation } from "./scenarios/activation.ts";
@@ -66,14 +66,14 @@ function print({ name, value, targets = [], aim }: Figure): void {
   if (!options.quick && targets.some(({ isMet }) => isMet === false)) process.exitCode = 1;
 }
 
-async function measure(name: string, scenario: Scenario): Promise<void> {
+async function measure(name: string, scenario: Scenario, scale: Scale): Promise<void> {
   console.log(`\n${name}`);
   const start = performance.now();
   // Each starts from an empty cluster and a new server, so that none inherits another's dead rows or heap.
   const rig = await startRig();
   try {
     const figures: Figure[] = [];
-    for await (const figure of scenario(rig, options.quick ? QUICK : FULL)) {
+    for await (const figure of scenario(rig, scale)) {
       print(figure);
       figures.push(figure);
     }
@@ -91,6 +91,6 @@ console.log(machine);
 for (const [group, scenarios] of Object.entries(groups)) {
   for (const [name, scenario] of Object.entries(scenarios)) {
     if (command.args.length === 0 || command.args.includes(name) || command.args.includes(group))
-      await measure(name, scenario);
+      await measure(name, scenario, options.quick ? QUICK : group === "workloads" ? SIDE_BY_SIDE : FULL);
   }
 }

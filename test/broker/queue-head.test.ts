@@ -75,6 +75,24 @@ test("statistics taken from an empty queue do not make RECEIVE read a full one",
   expect(await entriesRead(reader, receive)).toBeLessThan(300);
 });
 
+const KNOWN = `(SELECT (ARRAY(SELECT id FROM parley.catalog_changes), queue_id, 1, id)::parley.known_queue
+  FROM parley.services WHERE name = 'Billing')`;
+const GENERAL = "parley.run_receive(false, 1, 'dbo', 'BillingQueue', 5, NULL, NULL, false, 1000000";
+
+test.each(["NULL", "(n % 2)::text"])("nor a full one of one-way messages with the key %s, in any way", async (key) => {
+  const server = await openShop();
+  await server.postgres("ALTER TABLE parley.messages SET (autovacuum_enabled = off)");
+  await server.postgres(sendKeyless(50));
+  await server.rows(receiveMany(50));
+  await server.postgres("VACUUM ANALYZE parley.messages");
+  await server.postgres(`SELECT parley.send_to('Billing', '', key => ${key}) FROM generate_series(1, 1000) n`);
+
+  const reader = await connectOutside(server.database.connection);
+  const usual = `parley.run_usual_receive(${KNOWN}, 5, 1000000, false, NULL, NULL)`;
+  for (const call of [`${GENERAL})`, `${GENERAL}, p_across_groups => true)`, usual])
+    expect(await entriesRead(reader, `SELECT * FROM ${call} WHERE handle IS NOT NULL`), call).toBeLessThan(50);
+});
+
 test("proving a queue empty skips its dead rows, but never a message that commits late", async () => {
   const server = await openShop();
   const [old, late, reader] = await Promise.all(times(3, () => connectOutside(server.database.connection)));

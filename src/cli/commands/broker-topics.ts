@@ -28,7 +28,9 @@ SEND TO SERVICE 'service' [ON CONTRACT contract] [MESSAGE TYPE type] [(body)]
     syntax: `
 RECEIVE [TOP (n)] {* | expression [AS alias], ... | @variable = expression, ...}
   FROM queue [INTO @table]
-  [WHERE {conversation_handle | conversation_group_id} = value]
+  [WHERE {conversation_handle | conversation_group_id} = value | ACROSS GROUPS]
+
+ACROSS GROUPS takes up to 250 messages of any groups, and locks them all.
 
 Columns: status, priority, queuing_order, conversation_group_id,
   conversation_handle, message_sequence_number, service_name, service_id,
