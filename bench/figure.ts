@@ -30,7 +30,11 @@ export function sideBySide(name: string, values: Readonly<Record<string, number>
 }
 
 export function atLeast(least: number, what: string, value = Number.NaN, other = Number.NaN): Goal {
-  const show = (ratio: number): string => (least < 1 ? percent(ratio) : `${Number(ratio.toFixed(2))}×`);
+  // Rounded down, so that a near miss does not read as the target.
+  const show = (ratio: number): string => {
+    const hundredths = Math.floor(ratio * 100 + 1e-9);
+    return least < 1 ? `${hundredths}%` : `${hundredths / 100}×`;
+  };
   return ratioGoal(`${show(least)}${least < 1 ? " of" : ""} ${what}`, value / other, show, (ratio) => ratio >= least);
 }
 

@@ -21,6 +21,7 @@ export interface Rig extends Driver {
   readonly postgres: pg.Pool;
   /** The server's resident memory. */
   megabytes(): number;
+  isRunning(): boolean;
   stop(): Promise<void>;
 }
 
@@ -52,11 +53,12 @@ export async function startRig(): Promise<Rig> {
     throw new Error("The server did not start.");
   }
   const megabytes = (): number => Number(execFileSync("ps", ["-o", "rss=", "-p", String(server.child.pid)])) / 1024;
+  const isRunning = (): boolean => !server.child.killed;
   const administrator = drive(url, LOGIN);
   const { name, password } = APPLICATION;
   await administrator.run(`CREATE LOGIN ${name} WITH PASSWORD = '${password}'; CREATE USER ${name}`);
   const connect = (connections?: number): Driver => drive(url, `${name}:${password}`, connections);
-  return { ...administrator, connect, connection: cluster.connection, postgres, megabytes, stop };
+  return { ...administrator, connect, connection: cluster.connection, postgres, megabytes, isRunning, stop };
 }
 
 /** Between rounds, so that none pays for the dead rows of the one before. */
@@ -69,7 +71,8 @@ export function watchMemory(rig: Rig): () => number {
   let peak = 0;
   // Not more often, since each look starts a process.
   const sampler = setInterval(() => {
-    peak = Math.max(peak, rig.megabytes());
+    // A scenario that fails never asks for the peak, and its server is stopped.
+    if (rig.isRunning()) peak = Math.max(peak, rig.megabytes());
   }, 1000).unref();
   return () => {
     clearInterval(sampler);

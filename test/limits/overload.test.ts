@@ -51,6 +51,13 @@ test("one transaction too many is refused while the others stay open", async () 
   expect(await server.rows(`${work}; SELECT COUNT(*) FROM t`)).toEqual([[1]]);
 });
 
+test("a transaction is not refused while brief work ahead of it keeps the line moving", async () => {
+  const { pool } = server.engine;
+  const ahead = Array.from({ length: 150 }, () => pool.query({ text: "SELECT pg_sleep(0.05)" }));
+  await expect(pool.borrow("transaction", undefined, async () => "admitted")).resolves.toBe("admitted");
+  await Promise.all(ahead);
+});
+
 test("large requests are refused while others fill the memory, and small ones run", async () => {
   const stalled = request(`${server.url}/v1/statements`, {
     method: "POST",

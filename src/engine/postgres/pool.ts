@@ -146,7 +146,11 @@ export class Pool {
 
   #admits(use: Use): boolean {
     const { brief, statement, transaction } = this.#inUse;
-    if (brief + statement + transaction >= this.#size) return false;
+    return brief + statement + transaction < this.#size && this.#hasShareFor(use);
+  }
+
+  #hasShareFor(use: Use): boolean {
+    const { statement, transaction } = this.#inUse;
     if (use === "brief") return true;
     if (statement + transaction >= this.#size - this.#reserve) return false;
     return use === "statement" || this.hasRoomForTransaction();
@@ -186,7 +190,9 @@ export class Pool {
         resolve();
       };
       const reconsider = (): void => {
-        const leftMs = Math.min(this.#movedAtMs[use] + patienceMs, deadlineMs) - performance.now();
+        // With room in its own share, it waits only for those ahead of it, of whatever kind.
+        const movedAtMs = this.#hasShareFor(use) ? Math.max(...Object.values(this.#movedAtMs)) : this.#movedAtMs[use];
+        const leftMs = Math.min(movedAtMs + patienceMs, deadlineMs) - performance.now();
         if (leftMs > 0) timer = setTimeout(reconsider, leftMs);
         else giveUp();
       };
