@@ -6,6 +6,7 @@ import { startChores } from "./background/chores.ts";
 import { Presence } from "./background/presence.ts";
 import { Findings } from "./broker/findings.ts";
 import { type Parcel, ParcelMerger } from "./broker/parcels.ts";
+import { PoisonCounts } from "./broker/poison.ts";
 import { QueueHeads } from "./broker/queue-heads.ts";
 import { Validator } from "./broker/validation.ts";
 import { WakeUps } from "./broker/wake-ups.ts";
@@ -55,6 +56,7 @@ export class Engine {
   readonly plans: PlanCache;
   readonly validator = new Validator();
   readonly queueHeads = new QueueHeads();
+  readonly poisonCounts = new PoisonCounts(this);
   readonly findings = new Findings();
   readonly wakeUps = new WakeUps();
   readonly traffic = new Traffic();

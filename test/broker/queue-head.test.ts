@@ -8,8 +8,8 @@ const receiveMany = (count) =>
   `DECLARE @n INT = 0, @t VARCHAR(9); WHILE @n < ${count} BEGIN RECEIVE TOP (1) @t = message_text FROM BillingQueue; SET @n += 1 END`;
 
 /** How many index entries of the messages' table a statement reads. It is rolled back. */
-async function entriesRead(client, sql) {
-  const count = `SELECT sum(pg_stat_get_xact_tuples_returned(indexrelid))::int AS n FROM pg_index WHERE indrelid = 'parley.messages'::regclass`;
+async function entriesRead(client, sql, unit = "tuples_returned") {
+  const count = `SELECT sum(pg_stat_get_xact_${unit}(indexrelid))::int AS n FROM pg_index WHERE indrelid = 'parley.messages'::regclass`;
   await client.query("BEGIN");
   const before = (await client.query(count)).rows[0].n;
   const { rowCount } = await client.query(sql);
@@ -75,7 +75,7 @@ test("statistics taken from an empty queue do not make RECEIVE read a full one",
   expect(await entriesRead(reader, receive)).toBeLessThan(300);
 });
 
-const KNOWN = `(SELECT (ARRAY(SELECT id FROM parley.catalog_changes), queue_id, 1, id)::parley.known_queue
+const KNOWN = `(SELECT (ARRAY(SELECT id FROM parley.catalog_changes), queue_id, 1, id, parley.possible_priorities(), false)::parley.known_queue
   FROM parley.services WHERE name = 'Billing')`;
 const GENERAL = "parley.run_receive(false, 1, 'dbo', 'BillingQueue', 5, NULL, NULL, false, 1000000";
 
@@ -88,9 +88,23 @@ test.each(["NULL", "(n % 2)::text"])("nor a full one of one-way messages with th
   await server.postgres(`SELECT parley.send_to('Billing', '', key => ${key}) FROM generate_series(1, 1000) n`);
 
   const reader = await connectOutside(server.database.connection);
-  const usual = `parley.run_usual_receive(${KNOWN}, 5, 1000000, false, NULL, NULL)`;
+  const usual = `parley.run_usual_receive(${KNOWN}, 5, 1000000, false, NULL, NULL, false)`;
   for (const call of [`${GENERAL})`, `${GENERAL}, p_across_groups => true)`, usual])
     expect(await entriesRead(reader, `SELECT * FROM ${call} WHERE handle IS NOT NULL`), call).toBeLessThan(50);
+});
+
+test("nor does finding one message by its handle walk the index", async () => {
+  const server = await openShop();
+  await server.postgres("ALTER TABLE parley.messages SET (autovacuum_enabled = off)");
+  await server.postgres(sendKeyless(1));
+  await server.rows(RECEIVE);
+  await server.postgres("VACUUM ANALYZE parley.messages");
+  const reader = await connectOutside(server.database.connection);
+  const receive = "SELECT * FROM parley.receive('BillingQueue')";
+  // Its plans are made while the table is small.
+  await reader.query(`${sendKeyless(1)}; ${receive}`);
+  await server.rows("SEND TO SERVICE 'Billing'", { paramSets: times(30_000, () => ({})) });
+  expect(await entriesRead(reader, receive, "blocks_fetched")).toBeLessThan(150);
 });
 
 test("proving a queue empty skips its dead rows, but never a message that commits late", async () => {

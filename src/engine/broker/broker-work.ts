@@ -5,6 +5,7 @@ import { fixed, lastRows, type Notice, type Query, type QueryResult } from "../p
 import type { Activity } from "../session/activity.ts";
 import type { TransactionListener } from "../session/transaction-host.ts";
 import { type GroupEntry, type Outcome, outcomeOf } from "./outcome.ts";
+import type { Suspects } from "./poison.ts";
 import type { QueueHead } from "./queue-heads.ts";
 
 /** PostgreSQL's table of advisory locks is shared by all its sessions, and by default has room for about 12,000. */
@@ -12,9 +13,6 @@ const MAX_ADVISORY_LOCKS = 2000;
 
 const REFUSAL_GRACE_MS = 1000;
 const OUTCOME_NOTICE = "PL002";
-/** The handles come as text, so that they are parsed only if there is anything to forgive. */
-const FORGIVE =
-  "SELECT parley.forgive_rollbacks($1, $2::text::uuid[]) FROM parley.rollbacks WHERE queue_id = $1 LIMIT 1";
 
 /** `progressed` means that messages have left for good: received and committed, or quarantined. */
 export type Reading = "foundNothing" | "received" | "progressed";
@@ -30,13 +28,12 @@ export interface HeldGroup {
 /** What one transaction has done. */
 class Deeds {
   /** In the order first locked. */
-  readonly locked = new Map<string, GroupEntry>();
-  readonly lockedAt = new Map<string, number>();
+  readonly locked = new Map<string, { readonly entry: GroupEntry; readonly lockedAt: number | undefined }>();
   /** Groups that a RECEIVE has emptied, with the waiters' clock from before it looked. */
   readonly drained = new Map<string, number>();
   readonly arrived = new Map<string, GroupEntry>();
-  /** The conversations received from, by queue. */
-  readonly received = new Map<number, Set<string>>();
+  /** The queues received from. */
+  readonly received = new Map<number, Suspects | undefined>();
   readonly heads = new Set<QueueHead>();
   readonly traffic = new Traffic();
   keysLocked = 0;
@@ -92,10 +89,11 @@ export class BrokerWork implements TransactionListener {
   note({ locked, arrived, held, remote }: Outcome, isInTransaction: boolean): void {
     if (!locked && !arrived && held === undefined && !remote) return;
     const deeds = this.#deeds;
+    const lockedAt = isInTransaction ? Date.now() : undefined;
     for (const entry of locked ?? []) {
-      if (!deeds.locked.has(entry[2]) && isKeyed(entry[2])) deeds.keysLocked += 1;
-      if (isInTransaction && !deeds.locked.has(entry[2])) deeds.lockedAt.set(entry[2], Date.now());
-      deeds.locked.set(entry[2], entry);
+      if (deeds.locked.has(entry[2])) continue;
+      if (isKeyed(entry[2])) deeds.keysLocked += 1;
+      deeds.locked.set(entry[2], { entry, lockedAt });
     }
     for (const entry of arrived ?? []) {
       deeds.arrived.set(entry[2], entry);
@@ -118,7 +116,7 @@ export class BrokerWork implements TransactionListener {
   }
 
   /** Takes in a RECEIVE that has run, with the handle of each message it took. */
-  noteReceive({ queue, countsRollbacks }: Outcome, handles: readonly string[], isInTransaction: boolean): void {
+  noteReceive({ queue, poisonAction }: Outcome, handles: readonly string[], isInTransaction: boolean): void {
     if (queue === undefined) return;
     if (handles.length === 0) {
       if (!this.reading.has(queue)) this.reading.set(queue, "foundNothing");
@@ -130,9 +128,11 @@ export class BrokerWork implements TransactionListener {
     if (this.reading.get(queue) !== "progressed") this.reading.set(queue, isInTransaction ? "received" : "progressed");
     if (!isInTransaction) return;
     if (this.#deeds.received.size === 0) this.lastError = undefined;
-    const received = this.#deeds.received.get(queue) ?? new Set();
-    if (countsRollbacks) for (const handle of handles) received.add(handle);
-    this.#deeds.received.set(queue, received);
+    const { received } = this.#deeds;
+    const suspects =
+      received.get(queue) ?? (poisonAction ? { queueId: queue, action: poisonAction, handles: new Set() } : undefined);
+    if (poisonAction) for (const handle of handles) suspects?.handles.add(handle);
+    received.set(queue, suspects);
   }
 
   /** Unless something arrives meanwhile, nobody need be woken when the transaction lets go of this group. */
@@ -151,15 +151,15 @@ export class BrokerWork implements TransactionListener {
 
   /** The groups of that queue which the transaction holds. */
   groupsHeld(queueId: number): string[] {
-    return [...(this.#done?.locked.values() ?? [])].filter(([queue]) => queue === queueId).map(([, , group]) => group);
+    return this.heldGroups().flatMap((held) => (held.queueId === queueId ? [held.group] : []));
   }
 
   heldGroups(): HeldGroup[] {
-    return [...(this.#done?.locked.values() ?? [])].map(([queueId, databaseId, group]) => ({
+    return [...(this.#done?.locked.values() ?? [])].map(({ entry: [queueId, databaseId, group], lockedAt }) => ({
       queueId,
       databaseId,
       group,
-      lockedAt: this.#deeds.lockedAt.get(group),
+      lockedAt,
     }));
   }
 
@@ -173,31 +173,22 @@ export class BrokerWork implements TransactionListener {
 
   beforeCommit(): readonly Query[] {
     const queries: Query[] = [];
-    for (const [queueId, handles] of this.#done?.received ?? []) {
-      if (handles.size > 0) queries.push(fixed(FORGIVE, queueId, [...handles]));
+    for (const suspects of this.#done?.received.values() ?? []) {
+      const query = suspects && this.#engine.poisonCounts.forgive(suspects);
+      if (query) queries.push(query);
     }
     return queries;
   }
 
   async beforeRollback(thrown: unknown): Promise<void> {
-    const { isStopping, logger, pool, wakeUps } = this.#engine;
+    const { isStopping, poisonCounts } = this.#engine;
     // Stopping the server is no fault of the message.
     if (isStopping) return;
     const cause = thrown instanceof StatementError ? thrown : this.lastError;
     const reason = cause && `Error ${cause.number}: ${cause.message}`;
-    for (const [queueId, handles] of this.#done?.received ?? []) {
-      if (handles.size === 0) continue;
-      try {
-        const count = fixed("SELECT parley.count_rollback($1, $2, $3)", queueId, [...handles], reason);
-        const verdict = (await pool.query(count))[0]?.[0];
-        if (!verdict) continue;
-        this.reading.set(queueId, "progressed");
-        const requestId = this.#activity?.requestId;
-        logger.warn({ requestId, queueId, conversations: [...handles].slice(0, 10) }, `poison message: ${verdict}`);
-        wakeUps.emit("catalog");
-      } catch (error) {
-        logger.warn({ err: error, queueId }, "could not count a rollback");
-      }
+    for (const suspects of this.#done?.received.values() ?? []) {
+      if (suspects && (await poisonCounts.countRollback(suspects, reason, this.#activity?.requestId)))
+        this.reading.set(suspects.queueId, "progressed");
     }
   }
 
@@ -212,7 +203,7 @@ export class BrokerWork implements TransactionListener {
     run: (queries: readonly Query[]) => Promise<QueryResult[]>,
   ): Promise<void> {
     this.#done?.drained.clear();
-    const since = [...(this.#done?.locked.values() ?? [])].slice(mark);
+    const since = [...(this.#done?.locked.values() ?? [])].slice(mark).map(({ entry }) => entry);
     const kept = since.slice(-MAX_ADVISORY_LOCKS);
     if (kept.length === 0) return void (await run([rollback]));
     const [queues, databases, groups] = ([0, 1, 2] as const).map((part) => kept.map((entry) => entry[part]));
@@ -246,12 +237,14 @@ export class BrokerWork implements TransactionListener {
   #follow(done: Deeds, committed: boolean): void {
     const { wakeUps, traffic } = this.#engine;
     for (const head of done.heads) head.release(this, committed);
-    for (const entry of done.locked.values()) {
+    const freed: GroupEntry[] = [];
+    for (const { entry } of done.locked.values()) {
       const since = committed ? done.drained.get(entry[2]) : undefined;
       // Other servers are told in any case, since what arrived there is not known here.
-      if (since === undefined || wakeUps.waiters.hasNews(entry[0], since)) wakeUps.wake([entry]);
+      if (since === undefined || wakeUps.waiters.hasNews(entry[0], since)) freed.push(entry);
       else wakeUps.emit("queue", entry[0]);
     }
+    wakeUps.wake(freed);
     done.traffic.settle(traffic, committed);
     if (!committed) return;
     for (const queueId of done.received.keys()) this.reading.set(queueId, "progressed");

@@ -11,7 +11,7 @@ const MAX_KEY_CHARACTERS = 2_000_000;
  */
 export class Finding {
   /** The part of an outcome that holds for as long as its `known` does. */
-  facts: Pick<Outcome, "known" | "queue" | "countsRollbacks"> = {};
+  facts: Pick<Outcome, "known" | "queue" | "poisonAction"> = {};
   #restAfterMiss = 0;
   #rest = 0;
 

@@ -1,6 +1,7 @@
 import type { TextRow } from "../postgres/query.ts";
+import type { PoisonAction } from "./poison.ts";
 
-/** An arrival without a count is one message. */
+/** An arrival without a count is one message. Its group may lack the hyphens. */
 export type GroupEntry = readonly [queueId: number, databaseId: number, group: string, messages?: number];
 
 export type NamedKind = "queue" | "service" | "target service" | "contract" | "message type";
@@ -44,8 +45,8 @@ export interface Outcome {
   readonly known?: string | null | undefined;
   /** The places, from 1, of the parcels that a bulk call has not sent. */
   readonly left?: readonly number[] | null;
-  /** The queue has poison message handling. */
-  readonly countsRollbacks?: boolean;
+  /** Set if the queue has poison message handling. */
+  readonly poisonAction?: PoisonAction | null;
   /** Only in a notice from parley.receive: the handle of each message that it took. */
   readonly received?: readonly string[];
   /** Background work stopped at its limit. */

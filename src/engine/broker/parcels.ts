@@ -1,5 +1,5 @@
 import type { Merged, Merger } from "../postgres/group-commit.ts";
-import { byteStrings, fixed, type Query, type TextRow } from "../postgres/query.ts";
+import { byteStrings, callOf, fixed, type Query, type TextRow } from "../postgres/query.ts";
 import type { Finding, Findings } from "./findings.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 
@@ -16,13 +16,10 @@ export type Parcels = readonly [Parcel, ...Parcel[]];
 /** A function of migrations/functions/broker/bulk, and its last arguments. */
 export type Label = readonly [verb: keyof typeof CALLS, ...shared: (string | number | null | undefined)[]];
 
-const callOf = (verb: string, values: number): string =>
-  `SELECT parley.${verb}(${Array.from({ length: values }, (_value, index) => `$${index + 1}`).join(", ")})`;
-
-const CALLS = { run_sends: callOf("run_sends", 14), run_sends_to: callOf("run_sends_to", 12) };
+const CALLS = { run_sends: `SELECT ${callOf("run_sends", 14)}`, run_sends_to: `SELECT ${callOf("run_sends_to", 12)}` };
 
 export function isSameLabel(one: Label, other: Label): boolean {
-  return one === other || one.every((value, index) => value === other[index]);
+  return one.every((value, index) => value === other[index]);
 }
 
 /** The call that sends parcels of one label. */

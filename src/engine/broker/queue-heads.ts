@@ -15,6 +15,8 @@ const PRIORITIES = 10;
 export interface Hint {
   readonly starts: readonly number[];
   readonly held: readonly string[];
+  /** Enough has been found for the starts to be worth anything. */
+  readonly isBusy: boolean;
 }
 
 /**
@@ -31,9 +33,7 @@ export class QueueHead {
   /** Runs one search, with a hint or from the start. `holder` is the transaction, if one is open. */
   async search(holder: object | undefined, look: (hint: Hint | undefined) => Promise<Found>): Promise<Found> {
     if (holder) this.#held.delete(holder);
-    const found = await (performance.now() < this.#trustedUntilMs
-      ? look({ starts: this.#finds.map(startOf), held: [...this.#held.values()] })
-      : this.#searchAll(look));
+    const found = await (performance.now() < this.#trustedUntilMs ? look(this.#hint()) : this.#searchAll(look));
     const [priority, id, handle] = found.outcome.head ?? [];
     const finds = priority ? this.#finds[priority - 1] : undefined;
     if (finds && id) {
@@ -48,6 +48,11 @@ export class QueueHead {
   release(holder: object, committed: boolean): void {
     this.#held.delete(holder);
     if (!committed) this.#trustedUntilMs = 0;
+  }
+
+  #hint(): Hint {
+    const starts = this.#finds.map(startOf);
+    return { starts, held: [...this.#held.values()], isBusy: starts.some(Boolean) };
   }
 
   async #searchAll(look: (hint: undefined) => Promise<Found>): Promise<Found> {

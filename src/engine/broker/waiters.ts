@@ -40,9 +40,15 @@ export class Waiter {
   }
 }
 
+/** Groups are spelt with or without hyphens; see `GroupEntry`. */
+function keyOf(group: string): string {
+  return group.replaceAll("-", "");
+}
+
 interface QueueWaiters {
   /** Longest waiting first. */
   readonly forAny: Set<Waiter>;
+  /** By `keyOf`. */
   readonly byGroup: Map<string, Set<Waiter>>;
 }
 
@@ -72,7 +78,7 @@ export class Waiters {
     const queue = this.#queues.get(queueId) ?? { forAny: new Set(), byGroup: new Map() };
     this.#queues.set(queueId, queue);
     if (group === undefined) queue.forAny.add(waiter);
-    else queue.byGroup.set(group, (queue.byGroup.get(group) ?? new Set()).add(waiter));
+    else queue.byGroup.set(keyOf(group), (queue.byGroup.get(keyOf(group)) ?? new Set()).add(waiter));
     if (this.hasNews(queueId, since)) waiter.signal();
   }
 
@@ -91,7 +97,8 @@ export class Waiters {
   wake(queueId: number, group: string): void {
     this.#lastEvent.set(queueId, ++this.#clock);
     const queue = this.#queues.get(queueId);
-    for (const waiter of queue?.byGroup.get(group) ?? []) waiter.signal();
+    if (!queue) return;
+    if (queue.byGroup.size > 0) for (const waiter of queue.byGroup.get(keyOf(group)) ?? []) waiter.signal();
     this.#wakeOne(queue, false);
   }
 
@@ -140,8 +147,10 @@ export class Waiters {
     const queue = queueId === undefined ? undefined : this.#queues.get(queueId);
     if (!queue || queueId === undefined) return;
     if (group === undefined) queue.forAny.delete(waiter);
-    else if (queue.byGroup.get(group)?.delete(waiter) && queue.byGroup.get(group)?.size === 0)
-      queue.byGroup.delete(group);
+    else {
+      const others = queue.byGroup.get(keyOf(group));
+      if (others?.delete(waiter) && others.size === 0) queue.byGroup.delete(keyOf(group));
+    }
     if (queue.forAny.size === 0 && queue.byGroup.size === 0) this.#queues.delete(queueId);
   }
 }

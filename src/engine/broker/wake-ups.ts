@@ -30,9 +30,11 @@ export class WakeUps extends EventEmitter<Events> {
 
   /** Each of these groups has a new message, or has come free. */
   wake(groups: Iterable<GroupEntry>): void {
-    for (const [queueId, , group] of groups) {
+    let announced: number | undefined;
+    for (const { 0: queueId, 2: group } of groups) {
       this.waiters.wake(queueId, group);
-      this.emit("queue", queueId);
+      if (queueId !== announced) this.emit("queue", queueId);
+      announced = queueId;
     }
   }
 }

@@ -30,6 +30,11 @@ export function fixed(text: string, ...args: readonly Argument[]): Query {
   return { text, values: args.map(toParameter), prepare: true };
 }
 
+/** The call of one of Parley's functions, with that many parameters. */
+export function callOf(name: string, parameters: number): string {
+  return `parley.${name}(${Array.from({ length: parameters }, (_, index) => `$${index + 1}`).join(", ")})`;
+}
+
 /** Commits, and begins the next transaction for the queries after it. */
 export const COMMIT_AND_CHAIN = fixed("COMMIT AND CHAIN");
 

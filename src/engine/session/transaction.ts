@@ -223,6 +223,16 @@ export class Transaction {
     return lastRows(await this.#essential(connection, [...this.#pending.splice(0), query]));
   }
 
+  /** As `call`, for a shortcut that gives no rows when it leads nowhere. Whatever it has locked then is let go. */
+  async attempt(query: Query): Promise<TextRow[]> {
+    const { hasDoneWork } = this;
+    if (hasDoneWork) this.#pending.push(SAVE_STATEMENT);
+    const rows = await this.call(query);
+    if (hasDoneWork) this.#pending.push(...(rows.length > 0 ? [] : [UNDO_STATEMENT]), RELEASE_STATEMENT);
+    else if (rows.length === 0) await this.disconnect();
+    return rows;
+  }
+
   /** As `call`, but outside a transaction it may commit together with other sessions' calls, and merge with their parcels. */
   share(query: () => Query, parcel: Parcel | undefined): Promise<TextRow[]> {
     return this.count === 0 ? this.#host.groupCommit.run(query, parcel) : this.call(query());

@@ -9,7 +9,7 @@ DECLARE
   v_transaction constant xid8 := pg_current_xact_id();
   v_is_remote boolean;
   v_learnt text;
-  v_handles uuid[];
+  v_groups text[];
 BEGIN
   IF p_known.changes IS DISTINCT FROM ARRAY(SELECT id FROM parley.catalog_changes) THEN
     SELECT (judged.known).*, is_remote
@@ -31,18 +31,20 @@ BEGIN
     END IF;
   END IF;
 
-  v_handles := ARRAY(
-    SELECT parley.one_way_handle(p_known.service_id, key_handle)
-    FROM (SELECT parley.key_handle(unnest) AS key_handle FROM unnest(p_keys) OFFSET 0) keys WHERE p_known.service_id IS NOT NULL);
+  -- As parley.one_way_handle, but in bare hexadecimal: reading or writing a uuid takes as long as hashing.
+  v_groups := ARRAY(
+    SELECT encode(coalesce(parley.keyed_hash(int4send(p_known.service_id) || parley.keyed_hash(textsend(key))),
+                           uuid_send(parley.key_handle(NULL))), 'hex')
+    FROM (SELECT unnest(p_keys) AS key) keys WHERE p_known.service_id IS NOT NULL);
   INSERT INTO parley.messages (sequence, handle, service_id, contract_id, message_type_id, encoding, priority, body)
   SELECT 0, handle, p_known.service_id, p_known.contract_id, p_known.message_type_id, p_encoding, p_known.priority, nullif(body, '')
-  FROM (SELECT unnest(v_handles) AS handle, unnest(p_bodies) AS body) message
+  FROM (SELECT unnest(v_groups)::uuid AS handle, unnest(p_bodies) AS body) message
   WHERE p_known.service_id IS NOT NULL AND (
     (SELECT handle FROM parley.held_messages ORDER BY handle LIMIT 1) IS NULL
-    OR (SELECT true FROM parley.held_messages WHERE handle = ANY (v_handles) LIMIT 1) IS NULL);
+    OR (SELECT true FROM parley.held_messages WHERE handle = ANY (v_groups::uuid[]) LIMIT 1) IS NULL);
   IF NOT FOUND THEN
     RETURN json_build_object('left', ARRAY(SELECT generate_subscripts(p_keys, 1)), 'known', v_learnt);
   END IF;
-  RETURN format('{"arrived": %s, "known": %s}', parley.group_entries(p_known.queue_id, p_known.database_id, v_handles),
+  RETURN format('{"arrived": %s, "known": %s}', parley.group_entries(p_known.queue_id, p_known.database_id, v_groups),
                 coalesce(to_json(v_learnt), 'null'));
 END $$;

@@ -7,7 +7,7 @@ DECLARE
   v_has_more boolean;
   v_has_link boolean;
 BEGIN
-  -- A look costs a third of what a DELETE that finds nothing does. The far side is looked for in the same statement:
+  -- A look costs less than a DELETE that finds nothing. The far side is looked for in the same statement:
   -- either all that it sent is seen here, or it is seen itself, and then the sweeper looks again.
   SELECT coalesce(
     (SELECT true FROM parley.messages

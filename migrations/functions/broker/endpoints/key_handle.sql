@@ -3,6 +3,6 @@ CREATE OR REPLACE FUNCTION parley.key_handle(p_key text) RETURNS uuid
 LANGUAGE sql VOLATILE AS $$
   SELECT encode(CASE
     WHEN p_key IS NULL THEN overlay(uuid_send(gen_random_uuid()) PLACING '\x8050' FROM 7)
-    ELSE overlay(substr(sha256(textsend(p_key)), 1, 16) PLACING '\x8150' FROM 7)
+    ELSE parley.keyed_hash(textsend(p_key))
   END, 'hex')::uuid
 $$;

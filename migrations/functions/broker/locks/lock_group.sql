@@ -22,7 +22,7 @@ BEGIN
     BEGIN
       IF NOT parley.take_group_lock(p_database, p_group, p_service, true) THEN
         RETURN false;
-      ELSIF pg_try_advisory_lock_shared(v_key) AND pg_advisory_unlock_shared(v_key) THEN
+      ELSIF parley.is_unclaimed(v_key) THEN
         RETURN true;
       END IF;
       RAISE SQLSTATE 'PL001';

@@ -13,11 +13,11 @@ BEGIN
     END IF;
   ELSIF parley.is_keyless(p_group) THEN
     IF p_wait THEN
-      PERFORM FROM parley.messages
-      WHERE service_id = p_service AND priority = ANY (parley.all_priorities()) AND handle = p_group FOR UPDATE;
+      PERFORM FROM unnest(parley.all_priorities()) level, LATERAL (
+        SELECT FROM parley.messages WHERE service_id = p_service AND priority = level AND handle = p_group FOR UPDATE) m LIMIT 1;
     ELSE
-      PERFORM FROM parley.messages
-      WHERE service_id = p_service AND priority = ANY (parley.all_priorities()) AND handle = p_group FOR UPDATE SKIP LOCKED;
+      PERFORM FROM unnest(parley.all_priorities()) level, LATERAL (
+        SELECT FROM parley.messages WHERE service_id = p_service AND priority = level AND handle = p_group FOR UPDATE SKIP LOCKED) m LIMIT 1;
     END IF;
   ELSIF p_wait THEN
     PERFORM pg_advisory_xact_lock(parley.group_lock_key(p_database, p_group));

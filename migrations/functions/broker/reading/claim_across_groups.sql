@@ -1,7 +1,7 @@
 -- For RECEIVE … ACROSS GROUPS. Locks the groups of the first free messages near the head of a queue, and chooses about as
 -- many of each conversation's next messages as it has among those.
 --
--- `locked` is empty if nothing at all is free. It is null if the caller must let go of everything: with `is_drained` to try
+-- `locked` is empty if nothing at all is free. It is null if the caller must let go of everything: with `was_late` to try
 -- again, and otherwise to take one group in the ordinary way. That includes a conversation with a rollback counted against
 -- it, so that poison handling blames no other. p_poison_epoch is null if the queue has none.
 CREATE OR REPLACE FUNCTION parley.claim_across_groups(
@@ -10,9 +10,7 @@ CREATE OR REPLACE FUNCTION parley.claim_across_groups(
 ) RETURNS parley.taking
 LANGUAGE plpgsql AS $$
 DECLARE
-  -- Each key takes an advisory lock, of which all sessions together may have about 12,000.
-  v_most constant integer := 250;
-  v_window constant integer := 4000;
+  v_window constant integer := parley.across_window();
   v_free record;
   v_taking parley.taking;
   v_bytes bigint := 0;
@@ -48,7 +46,7 @@ BEGIN
       ) m
       OFFSET 0
     ) tried
-    WHERE group_id IS NOT NULL OR handle IS NULL LIMIT least(p_top, v_most)
+    WHERE group_id IS NOT NULL OR handle IS NULL LIMIT least(p_top, parley.most_across())
   ) free;
   IF v_free.first_id IS NULL THEN
     v_taking.locked := CASE WHEN v_free.saw_all THEN '{}'::uuid[] END;
@@ -86,7 +84,7 @@ BEGIN
 
   -- A group that another reader emptied a moment ago stays locked with the rest, until this batch is done.
   IF v_taking.places IS NULL THEN
-    v_taking.is_drained := true;
+    v_taking.was_late := true;
   ELSIF v_bytes <= p_max_bytes AND NOT EXISTS (
     SELECT FROM parley.rollbacks
     WHERE queue_id = p_queue AND poison_epoch = p_poison_epoch AND (handle IS NULL OR handle = ANY (v_free.keys || v_taking.handles))

@@ -1,4 +1,5 @@
 -- As parley.conversation_messages, for a one-way handle. A key keeps its order across p_priorities.
+-- With a limit of 1 it serves for a dialog too.
 CREATE OR REPLACE FUNCTION parley.key_messages(p_service integer, p_priorities smallint[], p_handle uuid, p_limit bigint)
 RETURNS TABLE (place tid, id bigint, bytes integer)
 LANGUAGE sql STABLE AS $$

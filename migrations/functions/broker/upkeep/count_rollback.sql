@@ -36,8 +36,7 @@ BEGIN
     INSERT INTO parley.quarantines (handle, service_id, rollback_count, last_error)
     SELECT v_handle, s.id, v_count, p_error FROM parley.services s
     WHERE s.queue_id = p_queue AND NOT EXISTS (SELECT FROM parley.quarantines WHERE handle = v_handle) AND EXISTS (
-      SELECT FROM parley.messages
-      WHERE service_id = s.id AND priority = ANY (parley.all_priorities()) AND handle = v_handle);
+      SELECT FROM parley.key_messages(s.id, parley.all_priorities(), v_handle, 1));
     v_verdict := CASE WHEN FOUND THEN 'quarantined' ELSE v_verdict END;
     PERFORM parley.forgive_rollbacks(p_queue, ARRAY[v_handle]);
   END LOOP;

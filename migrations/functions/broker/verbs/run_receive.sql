@@ -27,8 +27,10 @@ DECLARE
   v_taking parley.taking;
 BEGIN
   SELECT id, is_enabled, is_retaining, max_rollbacks, CASE WHEN is_poison_handling_enabled THEN poison_epoch END AS poison_epoch,
+         CASE WHEN is_poison_handling_enabled THEN poison_action END AS poison_action,
          ARRAY(SELECT id FROM parley.catalog_changes) AS changes,
          ARRAY(SELECT id FROM parley.services WHERE queue_id = q.id) AS services,
+         (SELECT true FROM parley.quarantines LIMIT 1) AS has_quarantines,
          p_forgives AND (SELECT true FROM parley.rollbacks WHERE queue_id = q.id LIMIT 1) AS has_to_forgive
   INTO v_queue FROM parley.queues q WHERE id = (SELECT id FROM parley.find_object(p_database, p_schema, p_queue));
   IF p_actor IS NOT NULL AND NOT parley.is_permitted(p_actor, 'OBJECT', v_queue.id, 'RECEIVE', p_database, p_module) THEN
@@ -40,9 +42,9 @@ BEGIN
     RETURN NEXT;
     RETURN;
   END IF;
-  v_facts := jsonb_build_object('queue', v_queue.id, 'countsRollbacks', v_queue.poison_epoch IS NOT NULL, 'known', CASE
+  v_facts := jsonb_build_object('queue', v_queue.id, 'poisonAction', v_queue.poison_action, 'known', CASE
     WHEN cardinality(v_queue.services) = 1 AND NOT v_queue.is_retaining
-    THEN (v_queue.changes, v_queue.id, p_database, v_queue.services[1])::parley.known_queue::text END);
+    THEN (v_queue.changes, v_queue.id, p_database, v_queue.services[1], parley.possible_priorities(), v_queue.has_quarantines)::parley.known_queue::text END);
 
   LOOP
     -- Rolling this block back lets go of a group that another reader emptied a moment ago. The messages are deleted inside
@@ -60,7 +62,7 @@ BEGIN
           p_starts := NULL;
           CONTINUE;
         END IF;
-        v_tries_across := CASE WHEN v_taking.is_drained THEN v_tries_across - 1 ELSE 0 END;
+        v_tries_across := CASE WHEN v_taking.was_late THEN v_tries_across - 1 ELSE 0 END;
       ELSE
         IF p_handle IS NULL AND p_group IS NULL THEN
           v_claim := parley.claim_next_group(p_database, v_queue.services, coalesce(p_starts, v_floor), p_held, v_passed);

@@ -25,11 +25,8 @@ BEGIN
   END IF;
 
   IF p_skip THEN
-    DELETE FROM parley.messages WHERE ctid = (
-      SELECT ctid FROM parley.messages
-      WHERE service_id = v_service AND priority = ANY (parley.all_priorities()) AND handle = p_handle
-      ORDER BY sequence, id LIMIT 1
-    ) RETURNING * INTO v_skipped;
+    DELETE FROM parley.messages WHERE ctid = (SELECT place FROM parley.key_messages(v_service, parley.all_priorities(), p_handle, 1))
+    RETURNING * INTO v_skipped;
     PERFORM parley.drop_queued(v_skipped, p_database, NULL, 'It was skipped by RESUME CONVERSATION.') WHERE FOUND;
   END IF;
   RETURN parley.locked(v_service, v_group);

@@ -1,7 +1,7 @@
 import type { StatementOf } from "../../../grammar/index.ts";
 import type { Action } from "../../planner/plan.ts";
 import type { Scope } from "../../planner/scope.ts";
-import { fixed } from "../../postgres/query.ts";
+import { callOf, fixed } from "../../postgres/query.ts";
 import { type Check, checkedVerb } from "../../security/verb-checks.ts";
 import type { Frame } from "../../session/frame.ts";
 import { INT, NVARCHAR_MAX, nvarchar, UNIQUEIDENTIFIER } from "../../values/index.ts";
@@ -43,7 +43,7 @@ function planCall(
   operands: readonly Operand[],
   checksOf: Checks = onHandle,
 ): (frame: Frame) => Promise<Outcome> {
-  const text = `SELECT parley.${verb}($1, $2, ${operands.map((_operand, index) => `$${index + 3}`).join(", ")})`;
+  const text = `SELECT ${callOf(verb, operands.length + 2)}`;
   return async (frame) => {
     const values = await evaluateAll(frame, operands);
     const { id } = frame.session.database;

@@ -4,11 +4,11 @@ import { fixed, type Query, type TextRow } from "../../postgres/query.ts";
 import { isExempt } from "../../security/actor.ts";
 import type { Frame } from "../../session/frame.ts";
 import type { Finding } from "../findings.ts";
-import type { Outcome } from "../outcome.ts";
+import type { GroupEntry, Outcome } from "../outcome.ts";
 import type { Hint } from "../queue-heads.ts";
 import { type Answer, awaitVerb, tryVerb } from "../verb.ts";
 import { type Budget, MESSAGE_BYTES } from "./receive-budget.ts";
-import { type Calls, readUsualRows } from "./received-rows.ts";
+import { type Calls, handleOf, readUsualRows } from "./received-rows.ts";
 
 /** What a RECEIVE asks for. */
 export interface Wanted {
@@ -74,40 +74,46 @@ export class Reader {
   async #look(hint: Hint | undefined, mayMiss: boolean): Promise<Found> {
     const { routine, session } = this.#frame;
     const { broker, engine, transaction } = session;
-    const finding = engine.findings.of([this.#actorId, routine?.id, this.#databaseId, this.#schema, this.#name]);
+    const question = [this.#actorId, routine?.id, this.#databaseId, this.#schema, this.#name];
+    const finding = engine.findings.of([...question, this.#wanted?.isAcrossGroups]);
     const { facts } = finding;
-    const usual = this.#usualCall(finding, hint);
-    if (usual) {
-      const found = this.#foundUsually(facts, await transaction.call(usual));
+    const shortcut = this.#shortcut(finding, hint);
+    let found: Found | undefined;
+    if (shortcut) {
+      found = this.#foundByShortcut(facts, await transaction.attempt(shortcut));
       finding.noteShortcut(found !== undefined);
       if (found) broker.note(found.outcome, transaction.count > 0);
       if (found && (found.outcome.locked || mayMiss || !hint)) return found;
     } else finding.noteLongWay();
 
-    const answer = await tryVerb(this.#frame, this.verb(false, hint, mayMiss));
-    const { known, queue, countsRollbacks } = answer.outcome;
-    finding.facts = { known, queue, countsRollbacks };
+    const answer = await tryVerb(this.#frame, this.verb(false, found ? undefined : hint, mayMiss));
+    const { known, queue, poisonAction } = answer.outcome;
+    finding.facts = { known, queue, poisonAction };
     return foundIn(answer);
   }
 
-  /** The call of parley.run_usual_receive, where it has a chance. */
-  #usualCall({ facts: { known }, isResting }: Finding, hint: Hint | undefined): Query | undefined {
-    const [wanted, { usual }] = [this.#wanted, this.#calls];
-    if (!usual || !known || isResting || !wanted || wanted.isAcrossGroups || wanted.top === "0") return undefined;
+  /** The call of parley.run_usual_receive or parley.run_keyed_receive, where it has a chance. */
+  #shortcut({ facts: { known }, isResting }: Finding, hint: Hint | undefined): Query | undefined {
+    const [wanted, { usual, keyed }] = [this.#wanted, this.#calls];
+    if (!usual || !keyed || !known || isResting || !wanted || wanted.top === "0") return undefined;
     const { bytes } = wanted.budget;
     const top = Math.min(Number(wanted.top ?? Number.POSITIVE_INFINITY), Math.floor(bytes / MESSAGE_BYTES) + 1);
-    return fixed(usual, known, top, bytes, this.#frame.session.transaction.count === 0, hint?.starts, hint?.held);
+    if (wanted.isAcrossGroups) return hint?.isBusy ? fixed(keyed, known, top, bytes, hint.starts) : undefined;
+    const forgives = this.#frame.session.transaction.count === 0;
+    return fixed(usual, known, top, bytes, forgives, hint?.starts, hint?.held, hint?.isBusy ?? false);
   }
 
-  #foundUsually({ queue, countsRollbacks }: Finding["facts"], rows: readonly TextRow[]): Found | undefined {
+  #foundByShortcut({ queue, poisonAction }: Finding["facts"], rows: readonly TextRow[]): Found | undefined {
     if (rows.length === 0 || queue === undefined) return undefined;
     const taken = readUsualRows(rows);
     if (!taken) return { outcome: { queue }, messages: [] };
-    const { messages, isDrained, group, head } = taken;
-    return {
-      outcome: { queue, countsRollbacks, locked: [[queue, this.#databaseId, group]], isDrained, head },
-      messages,
-    };
+    const { messages, isDrained, group, priority, id } = taken;
+    const isAcross = this.#wanted?.isAcrossGroups;
+    const locked = (isAcross ? messages.map(handleOf) : [group]).map(
+      (each): GroupEntry => [queue, this.#databaseId, each],
+    );
+    const head = [priority, id, isAcross ? null : handleOf(messages[0] ?? [])] as const;
+    return { outcome: { queue, poisonAction, locked, isDrained, head }, messages };
   }
 
   get #actorId(): number | null {

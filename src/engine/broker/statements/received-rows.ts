@@ -1,25 +1,24 @@
-import type { TextRow } from "../../postgres/query.ts";
+import { callOf, type TextRow } from "../../postgres/query.ts";
 import { fromPostgres, type Row, type Value } from "../../values/index.ts";
 import { messageText } from "../message-body.ts";
-import type { Outcome } from "../outcome.ts";
 import { QUEUE_COLUMNS } from "../queue-columns.ts";
 
-const callOf = (verb: string, values: number): string =>
-  `parley.${verb}(${Array.from({ length: values }, (_, index) => `$${index + 1}`).join(", ")})`;
 const GENERAL_CALL = callOf("run_receive", 17);
-const USUAL_CALL = callOf("run_usual_receive", 6);
+const USUAL_CALL = callOf("run_usual_receive", 7);
+const KEYED_CALL = callOf("run_keyed_receive", 4);
 const NAMES = "parley.names_of(service_id, contract_id, message_type_id)";
 
-/** The queries for parley.run_receive and parley.run_usual_receive, which give a message's columns alike. */
+/** The queries for parley.run_receive and its two shortcuts, which give a message's columns alike. */
 export interface Calls {
   readonly general: string;
   readonly usual?: string;
+  readonly keyed?: string;
 }
 
 export const OUTCOME_ONLY: Calls = { general: `SELECT outcome FROM ${GENERAL_CALL}` };
 
-/** What each row of a usual RECEIVE has after its columns. */
-const USUAL_COLUMNS = "group_id, priority, sequence, id";
+/** What each row of a shortcut has after its columns. A key is its own group. */
+const USUAL_COLUMNS = "nullif(group_id, handle), priority, sequence, id";
 
 interface UsualRow {
   readonly message: TextRow;
@@ -30,23 +29,25 @@ interface UsualRow {
 export interface UsualRows {
   readonly messages: readonly TextRow[];
   readonly isDrained: boolean;
+  /** The first message's. */
   readonly group: string;
-  readonly head: NonNullable<Outcome["head"]>;
+  readonly priority: number;
+  readonly id: number;
 }
 
-/** Puts the messages of a usual RECEIVE in their order. Gives nothing for the row that says that there are none. */
+/** Puts the messages of a shortcut in their order. Gives nothing for the row that says that there are none. */
 export function readUsualRows(rows: readonly TextRow[]): UsualRows | undefined {
   const sorted = rows
     .map((message): UsualRow => ({ message, sequence: Number(message.at(-2)), id: Number(message.at(-1)) }))
     .sort((one, other) => one.sequence - other.sequence || one.id - other.id);
   const [first] = sorted;
-  const group = first?.message.at(-4);
-  if (!first || !group) return undefined;
+  if (!first?.message[HANDLE]) return undefined;
   return {
     messages: sorted.map(({ message }) => message),
     isDrained: first.message[0] === "t",
-    group,
-    head: [Number(first.message.at(-3)), first.id, handleOf(first.message)],
+    group: first.message.at(-4) ?? handleOf(first.message),
+    priority: Number(first.message.at(-3)),
+    id: first.id,
   };
 }
 
@@ -99,6 +100,7 @@ export function planRows(uses: ReadonlySet<number>): { calls: Calls; decode: (me
     calls: {
       general: `SELECT outcome, ${columns} FROM ${GENERAL_CALL}, ${NAMES}`,
       usual: `SELECT is_drained, ${columns}, ${USUAL_COLUMNS} FROM ${USUAL_CALL}, ${NAMES}`,
+      keyed: `SELECT is_drained, ${columns}, ${USUAL_COLUMNS} FROM ${KEYED_CALL}, ${NAMES}`,
     },
     decode(message) {
       const row = decoders.map((decode) => decode(message));

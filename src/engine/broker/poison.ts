@@ -1,0 +1,56 @@
+import type { Engine } from "../engine.ts";
+import { fixed, type Query } from "../postgres/query.ts";
+
+/** The handles come as text, so that they are parsed only if there is anything to forgive. */
+const FORGIVE =
+  "SELECT parley.forgive_rollbacks($1, $2::text::uuid[]) FROM parley.rollbacks WHERE queue_id = $1 LIMIT 1";
+/** A rollback on another server that comes this shortly before a commit here may count as coming after it. */
+const SAME_MOMENT_MS = 5;
+
+export type PoisonAction = "disable" | "quarantine";
+
+/** What a transaction has received from one queue that has poison message handling. */
+export interface Suspects {
+  readonly queueId: number;
+  readonly action: PoisonAction;
+  readonly handles: Set<string>;
+}
+
+/** Counts the rollbacks of transactions that had received, and clears the count when one commits. */
+export class PoisonCounts {
+  readonly #engine: Engine;
+  /** For queues that have one count: when it was last cleared, unless this server has added to it since. */
+  readonly #clearedAtMs = new Map<number, number>();
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  /** The query that commits with them. A busy queue's count is not cleared again within the same moment. */
+  forgive({ queueId, action, handles }: Suspects): Query | undefined {
+    if (action === "disable") {
+      const nowMs = performance.now();
+      if (nowMs - (this.#clearedAtMs.get(queueId) ?? Number.NEGATIVE_INFINITY) < SAME_MOMENT_MS) return undefined;
+      this.#clearedAtMs.set(queueId, nowMs);
+    }
+    return fixed(FORGIVE, queueId, [...handles]);
+  }
+
+  /** Gives whether that has disabled the queue or quarantined a conversation. It never fails. */
+  async countRollback({ queueId, handles }: Suspects, reason?: string, requestId?: string): Promise<boolean> {
+    const { logger, pool, wakeUps } = this.#engine;
+    try {
+      const count = fixed("SELECT parley.count_rollback($1, $2, $3)", queueId, [...handles], reason);
+      const verdict = (await pool.query(count))[0]?.[0];
+      if (!verdict) return false;
+      logger.warn({ requestId, queueId, conversations: [...handles].slice(0, 10) }, `poison message: ${verdict}`);
+      wakeUps.emit("catalog");
+      return true;
+    } catch (error) {
+      logger.warn({ err: error, queueId }, "could not count a rollback");
+      return false;
+    } finally {
+      this.#clearedAtMs.delete(queueId);
+    }
+  }
+}
