@@ -23,10 +23,17 @@ export async function contest<Name extends string>(
   rig: Rig,
   scale: Scale,
   contenders: readonly Contender[],
-  { purpose = "throughput", keys = DIALOGS, total, run, warmUp }: Workload<Name>,
+  workload: Workload<Name> | ((contender: Contender) => Workload<Name>),
 ): Promise<(name: Name) => Record<string, number>> {
   const warm = new Set<Contender>();
   const medians = await takeTurns(scale, contenders, async (contender) => {
+    const {
+      purpose = "throughput",
+      keys = DIALOGS,
+      total,
+      run,
+      warmUp,
+    } = typeof workload === "function" ? workload(contender) : workload;
     await settle(rig);
     const traffic = new Traffic(await contender.open(rig, purpose, keys));
     try {

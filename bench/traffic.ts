@@ -8,6 +8,8 @@ export interface Sending {
   /** Each has keys of its own, so a queue's keys must divide among them. */
   readonly clients: number;
   readonly batch: number;
+  /** Whether a request keeps to one key. Otherwise it is spread over the client's keys. */
+  readonly hasOneKey?: boolean;
 }
 
 export const SINGLE_SENDS: Sending = { clients: 32, batch: 1 };
@@ -26,12 +28,12 @@ export class Traffic {
     this.ledger = new Ledger(queue.isOrdered);
   }
 
-  /** One request. The client takes its keys in turn, so a batch is spread over them. */
-  sendOnce({ clients, batch }: Sending, client: number): Promise<unknown> {
+  /** One request. The client takes its keys in turn. */
+  sendOnce({ clients, batch, hasOneKey }: Sending, client: number): Promise<unknown> {
     const turn = this.#turns[client] ?? 0;
-    this.#turns[client] = turn + batch;
+    this.#turns[client] = turn + (hasOneKey ? 1 : batch);
     const keyAt = (index: number): number => (client + (turn + index) * clients) % this.queue.keys;
-    return this.queue.send(times(batch, (index) => this.ledger.issue(keyAt(index))));
+    return this.queue.send(times(batch, (index) => this.ledger.issue(keyAt(hasOneKey ? 0 : index))));
   }
 
   async send(sending: Sending, total: number): Promise<number> {

@@ -100,7 +100,7 @@ export function readInSessions(
   handle: Handler,
   stop: AbortSignal,
 ): Promise<void> {
-  const receive = `RECEIVE TOP (${top}) conversation_handle, ${column} FROM ${queue}${isAcrossGroups ? " ACROSS GROUPS" : ""}`;
+  const receive = `RECEIVE TOP (${top}) ${column}${ends ? ", conversation_handle" : ""} FROM ${queue}${isAcrossGroups ? " ACROSS GROUPS" : ""}`;
   const next = `BEGIN TRANSACTION; ${waits ? `WAITFOR (${receive}), TIMEOUT ${WAIT_MS}` : receive}`;
   return inParallel(readers, async () => {
     const session = await app.openSession();
@@ -108,8 +108,8 @@ export function readInSessions(
     let params: Fields | undefined;
     do {
       const rows = await app.run(finish + next, { session, params });
-      for (const [, text] of rows) handle(String(text));
-      params = ends && rows[0] ? { h: rows[0][0] } : undefined;
+      for (const [text] of rows) handle(String(text));
+      params = ends && rows[0] ? { h: rows[0][1] } : undefined;
       finish = params ? "END CONVERSATION @h; COMMIT; " : "COMMIT; ";
     } while (!stop.aborted);
     await app.run(finish, { session, params });

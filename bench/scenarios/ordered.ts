@@ -11,6 +11,8 @@ import { fasterPeer } from "./throughput.ts";
 const KEYS = 10_000;
 const PER_KEY = 3;
 const READING = { readers: 8, top: 100, waits: true };
+/** As docs/performance.md advises. Graphile Worker ignores both, and fetches 500 at a time. */
+const ACROSS = { readers: 2, top: 250, waits: true };
 /** A contender that has not finished by then is rated on what it has done. */
 const LIMIT_MS = 10_000;
 
@@ -25,19 +27,19 @@ const oneKeyAtATime: Contender = {
  */
 export async function* ordered(rig: Rig, scale: Scale): AsyncGenerator<Figure> {
   const keys = scale.of(KEYS);
-  const workload: Workload<"rate"> = {
+  const workload = (contender: Contender): Workload<"rate"> => ({
     purpose: "order",
     keys,
     total: KEYS * PER_KEY,
     async run(traffic, total) {
       const limitMs = (LIMIT_MS * total) / (keys * PER_KEY);
       const [rate] = await Promise.all([
-        traffic.receive(READING, traffic.ledger.outstanding + total, limitMs),
+        traffic.receive(contender === parley ? ACROSS : READING, traffic.ledger.outstanding + total, limitMs),
         traffic.send(BATCHED_SENDS, total).then(() => analyze(rig)),
       ]);
       return { rate };
     },
-  };
+  });
   const rates = (await contest(rig, scale, [parley, ...(await loadPeers())], workload))("rate");
   yield {
     ...sideBySide(`Ordered by key, ${count(keys)} keys, send to done`, rates),

@@ -2,17 +2,19 @@ import type { Contender } from "../contenders/contender.ts";
 import { bareTable, functions } from "../contenders/in-postgres.ts";
 import { parley } from "../contenders/parley.ts";
 import { loadPeers } from "../contenders/peers.ts";
-import { contest, receives, sends } from "../contest.ts";
+import { contest, receives, sends, type Workload } from "../contest.ts";
 import { amount, atLeast, type Figure, sideBySide } from "../figure.ts";
 import type { Scale } from "../measure.ts";
 import type { Rig } from "../rig.ts";
 import { BATCHED_RECEIVES, BATCHED_SENDS, SINGLE_RECEIVES, SINGLE_SENDS } from "../traffic.ts";
 
 const SEND = sends(SINGLE_SENDS, 8000);
-const SEND_BATCH = sends(BATCHED_SENDS, 64_000);
+const SEND_BATCH = sends({ ...BATCHED_SENDS, hasOneKey: true }, 64_000);
+const SEND_SPREAD = sends(BATCHED_SENDS, 64_000);
 const RECEIVE = receives(SINGLE_RECEIVES, 5000);
 const RECEIVE_BATCH = receives(BATCHED_RECEIVES, 64_000);
 
+const spread: Contender = { ...parley, name: "Parley, spread" };
 const everyone = async (): Promise<Contender[]> => [parley, ...(await loadPeers()), bareTable];
 
 export function fasterPeer(rates: Readonly<Record<string, number>>): number {
@@ -29,12 +31,15 @@ export async function* send(rig: Rig, scale: Scale): AsyncGenerator<Figure> {
 }
 
 export async function* sendBatch(rig: Rig, scale: Scale): AsyncGenerator<Figure> {
-  const rates = (await contest(rig, scale, await everyone(), SEND_BATCH))("rate");
+  const workloadOf = (contender: Contender): Workload<"rate"> => (contender === spread ? SEND_SPREAD : SEND_BATCH);
+  const results = await contest(rig, scale, [spread, ...(await everyone())], workloadOf);
+  const { [spread.name]: spreadRate = Number.NaN, ...rates } = results("rate");
   yield {
     ...sideBySide("100 SENDs a request, 4 clients", rates),
     targets: [atLeast(1.5, "the faster peer", rates.Parley, fasterPeer(rates))],
     aim: atLeast(0.7, "the bare table", rates.Parley, rates["bare table"]),
   };
+  yield { name: "The same, each request over 8 dialogs", value: amount(spreadRate, "/s") };
 }
 
 export async function* receive(rig: Rig, scale: Scale): AsyncGenerator<Figure> {

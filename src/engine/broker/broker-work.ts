@@ -48,8 +48,8 @@ export class BrokerWork implements TransactionListener {
   lastError: StatementError | undefined;
   /** What the session has done to each queue, by which activation judges a procedure. */
   readonly reading = new Map<number, Reading>();
-  /** The dialog that the session began last, until it sends on it. A first message is never merged with others. */
-  newDialog: string | undefined;
+  /** The dialog that the session began last, until it sends on it, and the names that it was begun with. */
+  newDialog: { readonly handle: string; readonly names: readonly (string | null)[] } | undefined;
   readonly #engine: Engine;
   readonly #activity: Activity | undefined;
   // These three are made at first need, since thousands of sessions may do nothing but wait.

@@ -20,6 +20,11 @@ export class Finding {
     return this.#rest > 0;
   }
 
+  /** Takes in an outcome, which has `known` if the verb has learnt anything. */
+  learn({ known }: Outcome): void {
+    if (known) this.facts = { known };
+  }
+
   noteShortcut(hasWorked: boolean): void {
     this.#rest = hasWorked ? 0 : this.#restAfterMiss;
     this.#restAfterMiss = hasWorked ? 0 : Math.min(this.#restAfterMiss * 2 + 1, LONGEST_REST);

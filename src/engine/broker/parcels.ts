@@ -45,7 +45,7 @@ export class Shipment {
   /** The outcome's `left` lists the parcels that need the ordinary verb. */
   outcomeOf(rows: readonly TextRow[]): Outcome {
     const outcome = outcomeOf(rows);
-    if (outcome.known) this.finding.facts = { known: outcome.known };
+    this.finding.learn(outcome);
     return outcome;
   }
 }

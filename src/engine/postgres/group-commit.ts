@@ -43,15 +43,15 @@ interface Party<Part> {
  * Only for the broker's verbs, which report a refusal as a result and never wait for a lock.
  */
 export class GroupCommit<Part> {
+  readonly merger: Merger<Part>;
   readonly #pool: Pool;
-  readonly #merger: Merger<Part>;
   readonly #waiting: Call<Part>[] = [];
   #running = 0;
   #scheduled: NodeJS.Immediate | undefined;
 
   constructor(pool: Pool, merger: Merger<Part>) {
     this.#pool = pool;
-    this.#merger = merger;
+    this.merger = merger;
   }
 
   /** With a `part`, which must be small, the call may be merged, so its query is built only if it is not. */
@@ -98,7 +98,7 @@ export class GroupCommit<Part> {
   async #commit(calls: readonly Call<Part>[]): Promise<void> {
     try {
       const parties = this.#partiesOf(calls);
-      const merges = parties.map(({ parts }) => parts && this.#merger.merge(parts));
+      const merges = parties.map(({ parts }) => parts && this.merger.merge(parts));
       const queries = parties.map(({ calls }, index) => merges[index]?.query ?? calls[0].query());
       const results = await this.#pool.borrow("brief", undefined, (connection) => connection.commit(queries));
       for (const [index, { calls }] of parties.entries()) {
@@ -119,7 +119,7 @@ export class GroupCommit<Part> {
     const parties: Party<Part>[] = [];
     for (const call of calls) {
       const { part } = call;
-      const alike = part && parties.find(({ parts }) => parts && this.#merger.isAlike(parts[0], part));
+      const alike = part && parties.find(({ parts }) => parts && this.merger.isAlike(parts[0], part));
       if (part && alike) {
         alike.calls.push(call);
         alike.parts?.push(part);

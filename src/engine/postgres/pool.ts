@@ -15,6 +15,9 @@ import { MINIMUM_POOL_SIZE } from "./requirements.ts";
  */
 export type Use = "brief" | "statement" | "transaction";
 
+/** Requests and background work keep to opposite ends of the idle connections, so that each finds its own plans there. */
+type End = "warm" | "cold";
+
 /** However steadily its line moves, nobody waits longer than this for a connection. */
 const LONGEST_WAIT_MS = 30_000;
 const CANCEL_REPEAT_MS = 200;
@@ -62,7 +65,12 @@ export class Pool {
 
   /** Runs one query of Parley's own, which commits by itself. */
   async query(query: Query): Promise<TextRow[]> {
-    return lastRows(await this.borrow("brief", undefined, (connection) => connection.run([query])));
+    const connection = await this.acquire("brief", undefined, "cold");
+    try {
+      return lastRows(await connection.run([query]));
+    } finally {
+      this.release(connection, "cold");
+    }
   }
 
   async borrow<T>(use: Use, signal: AbortSignal | undefined, work: (connection: Connection) => Promise<T>): Promise<T> {
@@ -79,14 +87,15 @@ export class Pool {
     return this.#inUse.transaction < this.#maxTransactions;
   }
 
-  async acquire(use: Use, signal?: AbortSignal): Promise<Connection> {
+  async acquire(use: Use, signal?: AbortSignal, end: End = "warm"): Promise<Connection> {
     if (this.#isClosed) throw new StatementError("server_stopping", { message: "The server is stopping." });
     signal?.throwIfAborted();
     if (this.#admits(use)) this.#inUse[use] += 1;
     else await this.#waitForTurn(use, signal);
     try {
-      let connection = this.#idle.pop();
-      while (connection?.isLost) connection = this.#idle.pop();
+      let connection: Connection | undefined;
+      do connection = end === "warm" ? this.#idle.pop() : this.#idle.shift();
+      while (connection?.isLost);
       connection ??= await this.#connector.open();
       this.#lent.set(connection, use);
       return connection;
@@ -96,12 +105,12 @@ export class Pool {
     }
   }
 
-  release(connection: Connection): void {
+  release(connection: Connection, end: End = "warm"): void {
     const use = this.#lent.get(connection);
     if (use === undefined) return;
     this.#lent.delete(connection);
     if (this.#isClosed) void connection.close();
-    else if (!connection.isLost) this.#idle.push(connection);
+    else if (!connection.isLost) this.#idle[end === "warm" ? "push" : "unshift"](connection);
     this.#vacate(use);
   }
 

@@ -235,7 +235,10 @@ export class Transaction {
 
   /** As `call`, but outside a transaction it may commit together with other sessions' calls, and merge with their parcels. */
   share(query: () => Query, parcel: Parcel | undefined): Promise<TextRow[]> {
-    return this.count === 0 ? this.#host.groupCommit.run(query, parcel) : this.call(query());
+    const { groupCommit } = this.#host;
+    if (this.count === 0) return groupCommit.run(query, parcel);
+    const lone = parcel && groupCommit.merger.merge([parcel]);
+    return lone ? this.call(lone.query).then((rows) => lone.split(rows)[0] ?? this.call(query())) : this.call(query());
   }
 
   /** Gives the connection back while the transaction stays open. The caller knows that it has done no work. */

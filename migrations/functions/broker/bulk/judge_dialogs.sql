@@ -1,8 +1,8 @@
 -- Adds to p_known the kinds of these dialogs on which the actor may send such a message with no more ado.
--- p_actor is null for one that needs no permission.
+-- p_actor is null for one that needs no permission. p_ends is for the EndDialog of an END, which no contract lists.
 CREATE OR REPLACE FUNCTION parley.judge_dialogs(
   p_known parley.known_dialogs, p_handles uuid[], p_actor integer, p_module integer, p_database integer,
-  p_message_type text, p_has_body boolean, p_verdicts jsonb
+  p_message_type text, p_has_body boolean, p_verdicts jsonb, p_ends boolean DEFAULT false
 ) RETURNS parley.known_dialogs
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -25,9 +25,10 @@ BEGIN
     SELECT q.id, far.queue_id, far.database_id INTO v_kind.queue_id, v_kind.far_queue_id, v_kind.far_database_id
     FROM parley.queues q LEFT JOIN parley.services far ON far.id = v_kind.far_service_id
     WHERE q.id = (SELECT queue_id FROM parley.services WHERE id = v_kind.service_id) AND NOT q.is_retaining
-      AND (SELECT CASE WHEN v_kind.is_initiator THEN is_sent_by_initiator ELSE is_sent_by_target END
-           FROM parley.contract_messages WHERE contract_id = v_kind.contract_id AND message_type_id = (
-             SELECT id FROM parley.message_types WHERE name = p_message_type AND (database_id = p_database OR database_id IS NULL)));
+      AND (p_ends OR (
+        SELECT CASE WHEN v_kind.is_initiator THEN is_sent_by_initiator ELSE is_sent_by_target END
+        FROM parley.contract_messages WHERE contract_id = v_kind.contract_id AND message_type_id = (
+          SELECT id FROM parley.message_types WHERE name = p_message_type AND (database_id = p_database OR database_id IS NULL))));
     CONTINUE WHEN NOT FOUND
       OR (p_actor IS NOT NULL AND NOT parley.is_permitted(p_actor, 'OBJECT', v_kind.queue_id, 'RECEIVE', p_database, p_module));
     IF v_kind.far_service_id IS NOT NULL THEN

@@ -16,7 +16,15 @@ DECLARE
   v_open record;
   v_learnt text;
   v_left integer[];
+  v_outcome json;
 BEGIN
+  IF cardinality(p_handles) = 1 THEN
+    v_outcome := parley.send_on_one(p_database, p_handles[1], p_encoding, p_bodies, p_known);
+    IF v_outcome IS NOT NULL THEN
+      RETURN v_outcome;
+    END IF;
+  END IF;
+
   LOOP
     v_groups := ARRAY(
       SELECT (SELECT group_id FROM parley.endpoints WHERE handle = wanted AND service_id = ANY (p_known.services))

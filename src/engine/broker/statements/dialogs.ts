@@ -1,12 +1,12 @@
 import type { StatementOf } from "../../../grammar/index.ts";
 import type { Action } from "../../planner/plan.ts";
 import type { Scope } from "../../planner/scope.ts";
-import { callOf, fixed } from "../../postgres/query.ts";
+import { callOf, fixed, type Query } from "../../postgres/query.ts";
+import { isExempt } from "../../security/actor.ts";
 import { type Check, checkedVerb } from "../../security/verb-checks.ts";
 import type { Frame } from "../../session/frame.ts";
 import { INT, NVARCHAR_MAX, nvarchar, UNIQUEIDENTIFIER } from "../../values/index.ts";
-import type { Outcome } from "../outcome.ts";
-import { runVerb } from "../verb.ts";
+import { type Answer, runVerb, type Verb } from "../verb.ts";
 import {
   evaluateAll,
   NULL_GROUP,
@@ -20,7 +20,10 @@ import {
 } from "./operands.ts";
 import { warnOfObstacle } from "./send.ts";
 
-type Checks = (values: readonly (string | null)[]) => Check[];
+const USUAL_END = `SELECT ${callOf("run_usual_end", 5)}`;
+
+type Values = readonly (string | null)[];
+type Checks = (values: Values) => Check[];
 
 const onHandle: Checks = ([handle]) => [["conversation", handle]];
 const onCleanup: Checks = ([handle]) => [
@@ -38,43 +41,54 @@ const onBegin: Checks = ([service, , , contract, handle, group]) => {
 };
 
 /** Each of these verbs takes whether to wait, the database, and then the statement's operands. */
-function planCall(
-  verb: string,
-  operands: readonly Operand[],
-  checksOf: Checks = onHandle,
-): (frame: Frame) => Promise<Outcome> {
-  const text = `SELECT ${callOf(verb, operands.length + 2)}`;
-  return async (frame) => {
-    const values = await evaluateAll(frame, operands);
+function planVerb(name: string, operands: number, checksOf: Checks): (frame: Frame, values: Values) => Verb {
+  const text = `SELECT ${callOf(name, operands + 2)}`;
+  return (frame, values) => {
     const { id } = frame.session.database;
-    const checks = checksOf(values);
-    return (await runVerb(frame, (waits) => checkedVerb(frame, id, checks, fixed(text, waits, id, ...values)))).outcome;
+    return (waits) => checkedVerb(frame, id, checksOf(values), fixed(text, waits, id, ...values));
   };
 }
 
-function withoutResult(call: (frame: Frame) => Promise<Outcome>): Action {
-  return async (frame) => warnOfObstacle(frame, await call(frame));
+function planAction(name: string, operands: readonly Operand[], checksOf: Checks = onHandle, run = runPlainly): Action {
+  const verb = planVerb(name, operands.length, checksOf);
+  return async (frame) => {
+    const values = await evaluateAll(frame, operands);
+    const { outcome } = await run(frame, verb(frame, values), values);
+    if (outcome.held || outcome.refused) await warnOfObstacle(frame, outcome);
+  };
+}
+
+function runPlainly(frame: Frame, verb: Verb, _values: Values): Promise<Answer> {
+  return runVerb(frame, verb);
+}
+
+async function runUsualEnd(frame: Frame, verb: Verb, [handle]: Values): Promise<Answer> {
+  const { actor, database, engine } = frame.session;
+  const caller = [isExempt(actor, database.id) ? null : actor.id, frame.routine?.id];
+  const finding = engine.findings.of(["end", database.id, ...caller]);
+  const usual = (): Query => fixed(USUAL_END, database.id, handle, finding.facts.known, ...caller);
+  const answer = await runVerb(frame, (waits) => (waits ? verb(true) : usual()));
+  finding.learn(answer.outcome);
+  return answer;
 }
 
 export function planBeginDialog(statement: StatementOf<"beginDialog">, scope: Scope): Action {
   const assign = planGuidTarget(statement.handle, scope);
-  const call = planCall(
-    "run_begin_dialog",
-    [
-      planName(statement.fromService, scope),
-      planName(statement.toService, scope),
-      planOperand(statement.brokerInstance, scope, NVARCHAR_MAX),
-      planName(statement.contract, scope),
-      planRequired(statement.relatedConversation, scope, UNIQUEIDENTIFIER, NULL_HANDLE),
-      planRequired(statement.relatedGroup, scope, UNIQUEIDENTIFIER, NULL_GROUP),
-      planRequired(statement.lifetimeSeconds, scope, INT, ["lifetime_is_null", "The dialog's LIFETIME is NULL."]),
-      () => String(statement.encryption ?? true),
-    ],
-    onBegin,
-  );
+  const operands = [
+    planName(statement.fromService, scope),
+    planName(statement.toService, scope),
+    planOperand(statement.brokerInstance, scope, NVARCHAR_MAX),
+    planName(statement.contract, scope),
+    planRequired(statement.relatedConversation, scope, UNIQUEIDENTIFIER, NULL_HANDLE),
+    planRequired(statement.relatedGroup, scope, UNIQUEIDENTIFIER, NULL_GROUP),
+    planRequired(statement.lifetimeSeconds, scope, INT, ["lifetime_is_null", "The dialog's LIFETIME is NULL."]),
+    () => String(statement.encryption ?? true),
+  ];
+  const verb = planVerb("run_begin_dialog", operands.length, onBegin);
   return async (frame) => {
-    const { handle } = await call(frame);
-    frame.session.broker.newDialog = handle?.toUpperCase();
+    const values = await evaluateAll(frame, operands);
+    const { handle } = (await runVerb(frame, verb(frame, values))).outcome;
+    frame.session.broker.newDialog = handle ? { handle: handle.toUpperCase(), names: values.slice(0, 4) } : undefined;
     assign(frame, handle);
   };
 }
@@ -84,17 +98,16 @@ export function planEndConversation(
   scope: Scope,
 ): Action {
   const isNull = ["error_is_null", "WITH ERROR needs a code and a description that are not NULL."] as const;
-  return withoutResult(
-    planCall(
-      "run_end_conversation",
-      [
-        planHandle(handle, scope),
-        planRequired(error?.code, scope, INT, isNull),
-        planRequired(error?.description, scope, nvarchar(3000), isNull),
-        () => String(withCleanup),
-      ],
-      withCleanup ? onCleanup : onHandle,
-    ),
+  return planAction(
+    "run_end_conversation",
+    [
+      planHandle(handle, scope),
+      planRequired(error?.code, scope, INT, isNull),
+      planRequired(error?.description, scope, nvarchar(3000), isNull),
+      () => String(withCleanup),
+    ],
+    withCleanup ? onCleanup : onHandle,
+    error || withCleanup ? runPlainly : runUsualEnd,
   );
 }
 
@@ -102,17 +115,13 @@ export function planBeginTimer(
   { handle, timeoutSeconds }: StatementOf<"beginConversationTimer">,
   scope: Scope,
 ): Action {
-  return withoutResult(
-    planCall("run_begin_timer", [planHandle(handle, scope), planOperand(timeoutSeconds, scope, INT)], onTimer),
-  );
+  return planAction("run_begin_timer", [planHandle(handle, scope), planOperand(timeoutSeconds, scope, INT)], onTimer);
 }
 
 export function planMoveConversation({ handle, group }: StatementOf<"moveConversation">, scope: Scope): Action {
-  return withoutResult(
-    planCall("run_move_conversation", [planHandle(handle, scope), planHandle(group, scope)], onMove),
-  );
+  return planAction("run_move_conversation", [planHandle(handle, scope), planHandle(group, scope)], onMove);
 }
 
 export function planResumeConversation({ handle, withSkip }: StatementOf<"resumeConversation">, scope: Scope): Action {
-  return withoutResult(planCall("run_resume_conversation", [planHandle(handle, scope), () => String(withSkip)]));
+  return planAction("run_resume_conversation", [planHandle(handle, scope), () => String(withSkip)]);
 }

@@ -5,11 +5,12 @@ import { isPure } from "../../planner/chains.ts";
 import { type Action, type Awaitable, andThen } from "../../planner/plan.ts";
 import type { Scope } from "../../planner/scope.ts";
 import { MAX_SHARED_BYTES } from "../../postgres/group-commit.ts";
-import { fixed, type Query } from "../../postgres/query.ts";
+import { callOf, fixed, type Query } from "../../postgres/query.ts";
 import { isExempt } from "../../security/actor.ts";
 import { checkedVerb } from "../../security/verb-checks.ts";
 import type { Frame } from "../../session/frame.ts";
 import { FLOAT, NVARCHAR_MAX } from "../../values/index.ts";
+import type { Finding } from "../findings.ts";
 import { type Body, bodyOf, NO_BODY } from "../message-body.ts";
 import type { Outcome } from "../outcome.ts";
 import type { Parcel } from "../parcels.ts";
@@ -18,6 +19,7 @@ import { evaluateAll, planHandle, planName, planOperand, planRequired } from "./
 
 const SEND = "SELECT parley.run_send($1, $2, $3, $4, $5, $6, $7, $8)";
 const SEND_TO = "SELECT parley.run_send_to($1, $2, $3, $4, $5, $6, $7, $8, $9)";
+const FIRST_SEND = `SELECT ${callOf("run_first_send", 9)}`;
 const NO_VERDICTS = "{}";
 
 /** One message, in both of the forms in which it can be sent. Each takes the verdicts on its body. */
@@ -25,6 +27,7 @@ interface Sending {
   readonly bytes: Buffer | null;
   verb(waits: boolean, verdicts: string): Query;
   parcel(verdicts: string): Parcel | undefined;
+  learn?(outcome: Outcome, verdicts: string): void;
 }
 
 export function planSend(statement: StatementOf<"send">, scope: Scope): Action {
@@ -44,7 +47,7 @@ export function planSend(statement: StatementOf<"send">, scope: Scope): Action {
     const { broker } = frame.session;
     const outcome = await sender.send(frame, onDialog(frame, handle, messageType, content));
     if (outcome.refused && handle !== null) broker.noteRefusal(handle);
-    if (broker.newDialog === handle) broker.newDialog = undefined;
+    if (broker.newDialog?.handle === handle) broker.newDialog = undefined;
   };
   const withOperands =
     <T>(use: (frame: Frame, values: readonly (string | null)[], content: Body) => Awaitable<T>) =>
@@ -70,7 +73,8 @@ export function planSend(statement: StatementOf<"send">, scope: Scope): Action {
 
 function onDialog(frame: Frame, handle: string | null, messageType: string | null, { bytes, encoding }: Body): Sending {
   const { actor, broker, database } = frame.session;
-  return {
+  const actorId = isExempt(actor, database.id) ? null : actor.id;
+  const sending: Sending = {
     bytes,
     verb(waits, verdicts) {
       const wasJustRefused = handle !== null && broker.wasJustRefused(handle);
@@ -78,11 +82,32 @@ function onDialog(frame: Frame, handle: string | null, messageType: string | nul
       return checkedVerb(frame, database.id, [["conversation", handle]], call);
     },
     parcel(verdicts) {
-      if (handle === broker.newDialog) return undefined;
-      const actorId = isExempt(actor, database.id) ? null : actor.id;
       const label = ["run_sends", actorId, frame.routine?.id, database.id, encoding, verdicts, messageType] as const;
       return { label, address: handle, body: bytes };
     },
+  };
+  const { newDialog } = broker;
+  if (newDialog?.handle !== handle) return sending;
+
+  // A first message is never merged with others, and has a shortcut of its own.
+  const shared = (verdicts: string): (string | number | null | undefined)[] => [
+    actorId,
+    frame.routine?.id,
+    database.id,
+    encoding,
+    verdicts,
+    messageType,
+  ];
+  const findingFor = (verdicts: string): Finding =>
+    frame.session.engine.findings.of(["first", Boolean(bytes?.length), ...newDialog.names, ...shared(verdicts)]);
+  return {
+    bytes,
+    verb: (waits, verdicts) =>
+      waits
+        ? sending.verb(true, verdicts)
+        : fixed(FIRST_SEND, handle, bytes, findingFor(verdicts).facts.known, ...shared(verdicts)),
+    parcel: () => undefined,
+    learn: (outcome, verdicts) => outcome.known && findingFor(verdicts).learn(outcome),
   };
 }
 
@@ -169,8 +194,10 @@ class ValidatingSender {
   async send(frame: Frame, sending: Sending): Promise<Outcome> {
     const verdicts: Record<number, string> = {};
     for (let check = this.#expectedCheck; ; ) {
-      const judged = check === undefined ? NO_VERDICTS : await this.#judge(frame, sending, check, verdicts);
+      const judging = this.#judge(frame, sending, check, verdicts);
+      const judged = judging instanceof Promise ? await judging : judging;
       const { outcome } = await runVerb(frame, (waits) => sending.verb(waits, judged), smallParcel(sending, judged));
+      sending.learn?.(outcome, judged);
       if (outcome.check === undefined) {
         if (outcome.held || outcome.refused) await warnOfObstacle(frame, outcome);
         return outcome;
@@ -181,7 +208,6 @@ class ValidatingSender {
   }
 
   wrap(frame: Frame, sending: Sending): Awaitable<Parcel | undefined> {
-    if (this.#expectedCheck === undefined) return smallParcel(sending, NO_VERDICTS);
     return andThen(this.#judge(frame, sending, this.#expectedCheck, {}), (judged) => smallParcel(sending, judged));
   }
 
