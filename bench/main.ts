@@ -1,7 +1,7 @@
 import { cpus } from "node:os";
 import { Argument, Command } from "commander";
 import type { Figure, Goal, Scenario } from "./figure.ts";
-import { FULL, QUICK, type Scale, SIDE_BY_SIDE } from "./measure.ts";
+import { BESIDE_UNLOADED, FULL, QUICK, type Scale, SIDE_BY_SIDE } from "./measure.ts";
 import { startRig } from "./rig.ts";
 import { save } from "./saved.ts";
 import { activation } from "./scenarios/activation.ts";
@@ -38,6 +38,7 @@ const groups: Record<string, Record<string, Scenario>> = {
   inside: { procedure, functions: throughFunctions, interpreter, idle },
   long: { steady, timers, activation, "two-servers": twoServers },
 };
+const SCALES: Readonly<Record<string, Scale>> = { workloads: SIDE_BY_SIDE, conditions: BESIDE_UNLOADED };
 const choices = Object.entries(groups).flatMap(([group, scenarios]) => [group, ...Object.keys(scenarios)]);
 const listing = Object.entries(groups).map(
   ([group, scenarios]) => `  ${group.padEnd(12)}${Object.keys(scenarios).join(", ")}`,
@@ -91,6 +92,6 @@ console.log(machine);
 for (const [group, scenarios] of Object.entries(groups)) {
   for (const [name, scenario] of Object.entries(scenarios)) {
     if (command.args.length === 0 || command.args.includes(name) || command.args.includes(group))
-      await measure(name, scenario, options.quick ? QUICK : group === "workloads" ? SIDE_BY_SIDE : FULL);
+      await measure(name, scenario, options.quick ? QUICK : (SCALES[group] ?? FULL));
   }
 }

@@ -8,6 +8,8 @@ export interface Scale {
 export const FULL: Scale = { rounds: 3, of: (full) => full };
 /** Contenders take their turns seconds apart, in which a shared machine's speed changes, so they need more rounds. */
 export const SIDE_BY_SIDE: Scale = { ...FULL, rounds: 5 };
+/** These differ by less than a shared machine's speed does from one round to the next. */
+export const BESIDE_UNLOADED: Scale = { ...FULL, rounds: 7 };
 export const QUICK: Scale = { rounds: 1, of: (full) => Math.min(Math.ceil(full / 25), 4000) };
 
 export function times<T>(count: number, make: (index: number) => T): T[] {

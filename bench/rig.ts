@@ -61,6 +61,16 @@ export async function startRig(): Promise<Rig> {
   return { ...administrator, connect, connection: cluster.connection, postgres, megabytes, isRunning, stop };
 }
 
+/** All queues share their tables, so unloaded rounds run on a second server with a PostgreSQL of its own. */
+export async function withTwin<T>(work: (twin: Rig) => Promise<T>): Promise<T> {
+  const twin = await startRig();
+  try {
+    return await work(twin);
+  } finally {
+    await twin.stop();
+  }
+}
+
 /** Between rounds, so that none pays for the dead rows of the one before. */
 export async function settle({ postgres }: Rig): Promise<void> {
   await postgres.query("VACUUM");

@@ -1,11 +1,11 @@
 import { createQueue, onDialogs } from "../contenders/parley.ts";
 import { count, type Figure, share } from "../figure.ts";
 import { inParallel, type Scale, takeTurns } from "../measure.ts";
-import { type Rig, settle, startRig } from "../rig.ts";
+import { type Rig, settle, withTwin } from "../rig.ts";
 import { BATCHED_RECEIVES, BATCHED_SENDS, SINGLE_RECEIVES, SINGLE_SENDS, Traffic } from "../traffic.ts";
 
 const SINGLES = 4000;
-const BATCHED = 16_000;
+const BATCHED = 48_000;
 const FILL = { clients: 4, batch: 1000 };
 
 export type Rates = Record<"SEND" | "RECEIVE TOP (1)" | "100 SENDs a request" | "RECEIVE TOP (100)", number>;
@@ -73,12 +73,10 @@ export async function* lockedHead(rig: Rig, scale: Scale): AsyncGenerator<Figure
   if ((await traffic.queue.depth()) !== total) throw new Error("The locked group's messages are not all that is left.");
 }
 
-/** All queues share their tables, so the unloaded rounds run on a second server with a PostgreSQL of its own. */
 async function besideUnloaded(rig: Rig, scale: Scale, loadedRound: () => Promise<Rates>): Promise<Rates[]> {
   // What filling leaves for the background would otherwise slow both sides.
   await rig.postgres.query("VACUUM ANALYZE");
-  const twin = await startRig();
-  try {
+  return withTwin(async (twin) => {
     const unloaded = await warmTraffic(twin, scale);
     const sides = [
       { rig: twin, round: () => plainRates(unloaded, scale) },
@@ -87,7 +85,5 @@ async function besideUnloaded(rig: Rig, scale: Scale, loadedRound: () => Promise
     const rates = await takeTurns(scale, sides, (side) => settle(side.rig).then(side.round));
     await unloaded.verify();
     return rates;
-  } finally {
-    await twin.stop();
-  }
+  });
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createQueue, onDialogs } from "../contenders/parley.ts";
 import { count, type Figure, share } from "../figure.ts";
-import { inParallel, median, type Scale } from "../measure.ts";
-import { type Rig, settle } from "../rig.ts";
+import { inParallel, median, type Scale, takeTurns } from "../measure.ts";
+import { type Rig, settle, withTwin } from "../rig.ts";
 import { BATCHED_RECEIVES, SINGLE_RECEIVES, Traffic } from "../traffic.ts";
 
 const SENDING = { clients: 8, batch: 1 };
@@ -15,32 +15,34 @@ const TABLE_BYTES = "SELECT sum(pg_total_relation_size(relid)) AS bytes FROM pg_
 /** Runs the load for a while, and gives its rate. */
 type Lap = (ms: number) => Promise<number>;
 
-/** The last 15 s of the transaction's minute, against the 15 s before it began. Each is the median of three laps. */
+/** After a minute of load under the open transaction, that server and an unloaded one take laps in turn. */
 export async function* openTransaction(rig: Rig, scale: Scale): AsyncGenerator<Figure> {
-  const lapMs = scale.of(5000);
+  const [openMs, lapMs] = [scale.of(60_000), scale.of(2500)];
+  const flowFor = (traffic: Traffic, ms: number): Promise<number> => underFlow(traffic, (lap) => lap(ms));
   for (const dialogs of [8, 1000]) {
     await settle(rig);
-    const { before, during } = await underFlow(rig, dialogs, async (lap) => {
-      await lap(lapMs);
-      const before = await inSequence(3, () => lap(lapMs));
+    const [unloaded, loaded] = await withTwin(async (twin) => {
+      const sides = [await trafficOn(twin, dialogs), await trafficOn(rig, dialogs)] as const;
+      for (const traffic of sides) await flowFor(traffic, 4 * lapMs);
       const other = await rig.postgres.connect();
       try {
         // With a transaction id and a snapshot, it keeps every row that dies from now on.
         await other.query("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT pg_current_xact_id()");
-        return { before, during: await inSequence(12, () => lap(lapMs)) };
+        await flowFor(sides[1], openMs);
+        return await takeTurns(scale, sides, async (traffic) => ({ rate: await flowFor(traffic, lapMs) }));
       } finally {
         other.release(true);
       }
     });
-    const name = `Send to done, a transaction open for ${count(lapMs * 0.012)} s, ${count(dialogs)} dialogs`;
-    yield share(name, median(during.slice(-3)), median(before), 0.7);
+    const name = `Send to done, a transaction open for ${count(openMs / 1000)} s, ${count(dialogs)} dialogs`;
+    yield share(name, loaded?.rate ?? Number.NaN, unloaded?.rate ?? Number.NaN, 0.7);
   }
 }
 
 /** Sixty laps of ten seconds, with no VACUUM but PostgreSQL's and Parley's own. */
 export async function* steady(rig: Rig, scale: Scale): AsyncGenerator<Figure> {
   const lapMs = scale.of(10_000);
-  const laps = await underFlow(rig, 1000, async (lap) => {
+  const laps = await underFlow(await trafficOn(rig, 1000), async (lap) => {
     await lap(lapMs);
     return inSequence(60, async () => ({
       rate: await lap(lapMs),
@@ -82,9 +84,12 @@ async function inSequence<T>(count: number, step: () => Promise<T>): Promise<T[]
   return results;
 }
 
+async function trafficOn(rig: Rig, dialogs: number): Promise<Traffic> {
+  return new Traffic(await onDialogs(rig, await createQueue(rig), dialogs));
+}
+
 /** Keeps single SENDs and RECEIVEs going together for as long as `observe` takes. */
-async function underFlow<T>(rig: Rig, dialogs: number, observe: (lap: Lap) => Promise<T>): Promise<T> {
-  const traffic = new Traffic(await onDialogs(rig, await createQueue(rig), dialogs));
+async function underFlow<T>(traffic: Traffic, observe: (lap: Lap) => Promise<T>): Promise<T> {
   const { ledger, queue } = traffic;
   const stop = new AbortController();
   const lap: Lap = async (ms) => {

@@ -4,6 +4,7 @@ import { Traffic } from "../monitoring/traffic.ts";
 import { fixed, lastRows, type Notice, type Query, type QueryResult } from "../postgres/query.ts";
 import type { Activity } from "../session/activity.ts";
 import type { TransactionListener } from "../session/transaction-host.ts";
+import { GroupList } from "./group-list.ts";
 import { type GroupEntry, type Outcome, outcomeOf } from "./outcome.ts";
 import type { Suspects } from "./poison.ts";
 import type { QueueHead } from "./queue-heads.ts";
@@ -22,21 +23,19 @@ export interface HeldGroup {
   readonly databaseId: number;
   readonly group: string;
   /** In Unix milliseconds. */
-  readonly lockedAt: number | undefined;
+  readonly lockedAt: number;
 }
 
 /** What one transaction has done. */
 class Deeds {
-  /** In the order first locked. */
-  readonly locked = new Map<string, { readonly entry: GroupEntry; readonly lockedAt: number | undefined }>();
+  readonly locked = new GroupList();
   /** Groups that a RECEIVE has emptied, with the waiters' clock from before it looked. */
   readonly drained = new Map<string, number>();
-  readonly arrived = new Map<string, GroupEntry>();
+  readonly arrived = new GroupList();
   /** The queues received from. */
   readonly received = new Map<number, Suspects | undefined>();
   readonly heads = new Set<QueueHead>();
   readonly traffic = new Traffic();
-  keysLocked = 0;
   hasHeld = false;
   hasOutbound = false;
   hasChangedCatalog = false;
@@ -89,16 +88,9 @@ export class BrokerWork implements TransactionListener {
   note({ locked, arrived, held, remote }: Outcome, isInTransaction: boolean): void {
     if (!locked && !arrived && held === undefined && !remote) return;
     const deeds = this.#deeds;
-    const lockedAt = isInTransaction ? Date.now() : undefined;
-    for (const entry of locked ?? []) {
-      if (deeds.locked.has(entry[2])) continue;
-      if (isKeyed(entry[2])) deeds.keysLocked += 1;
-      deeds.locked.set(entry[2], { entry, lockedAt });
-    }
-    for (const entry of arrived ?? []) {
-      deeds.arrived.set(entry[2], entry);
-      deeds.traffic.of(entry[0]).sent += entry[3] ?? 1;
-    }
+    if (locked) deeds.locked.add(locked);
+    if (arrived) deeds.arrived.add(arrived);
+    for (const entry of arrived ?? []) deeds.traffic.of(entry[0]).sent += entry[3] ?? 1;
     deeds.hasHeld ||= held !== undefined;
     deeds.hasOutbound ||= remote === true;
     if (!isInTransaction) this.ended(true);
@@ -130,8 +122,9 @@ export class BrokerWork implements TransactionListener {
     if (this.#deeds.received.size === 0) this.lastError = undefined;
     const { received } = this.#deeds;
     const suspects =
-      received.get(queue) ?? (poisonAction ? { queueId: queue, action: poisonAction, handles: new Set() } : undefined);
-    if (poisonAction) for (const handle of handles) suspects?.handles.add(handle);
+      received.get(queue) ?? (poisonAction ? { queueId: queue, action: poisonAction, handles: [] } : undefined);
+    if (poisonAction && suspects)
+      for (const handle of handles) if (handle !== suspects.handles.at(-1)) suspects.handles.push(handle);
     received.set(queue, suspects);
   }
 
@@ -155,16 +148,16 @@ export class BrokerWork implements TransactionListener {
   }
 
   heldGroups(): HeldGroup[] {
-    return [...(this.#done?.locked.values() ?? [])].map(({ entry: [queueId, databaseId, group], lockedAt }) => ({
+    return (this.#done?.locked.list() ?? []).map(({ entry: [queueId, databaseId, group], since }) => ({
       queueId,
       databaseId,
       group,
-      lockedAt,
+      lockedAt: since,
     }));
   }
 
   requireRoomForGroup(): void {
-    if ((this.#done?.keysLocked ?? 0) < MAX_ADVISORY_LOCKS) return;
+    if ((this.#done?.locked.keys ?? 0) < MAX_ADVISORY_LOCKS) return;
     throw new StatementError("too_many_keys_locked", {
       message: `A transaction can receive one-way messages of at most ${MAX_ADVISORY_LOCKS} different keys.`,
       hint: "COMMIT, and go on in a new transaction.",
@@ -203,7 +196,7 @@ export class BrokerWork implements TransactionListener {
     run: (queries: readonly Query[]) => Promise<QueryResult[]>,
   ): Promise<void> {
     this.#done?.drained.clear();
-    const since = [...(this.#done?.locked.values() ?? [])].slice(mark).map(({ entry }) => entry);
+    const since = (this.#done?.locked.list() ?? []).slice(mark).map(({ entry }) => entry);
     const kept = since.slice(-MAX_ADVISORY_LOCKS);
     if (kept.length === 0) return void (await run([rollback]));
     const [queues, databases, groups] = ([0, 1, 2] as const).map((part) => kept.map((entry) => entry[part]));
@@ -216,7 +209,12 @@ export class BrokerWork implements TransactionListener {
   }
 
   undoneTo(mark: number): void {
-    this.#forget([...this.#deeds.locked.keys()].slice(mark));
+    this.#forget(
+      this.#deeds.locked
+        .list()
+        .slice(mark)
+        .map(({ entry }) => entry[2]),
+    );
   }
 
   /** Another transaction may take a group that this one has lost, so a later rollback must not wait to lock it again. */
@@ -238,8 +236,8 @@ export class BrokerWork implements TransactionListener {
     const { wakeUps, traffic } = this.#engine;
     for (const head of done.heads) head.release(this, committed);
     const freed: GroupEntry[] = [];
-    for (const { entry } of done.locked.values()) {
-      const since = committed ? done.drained.get(entry[2]) : undefined;
+    for (const entry of done.locked.entries()) {
+      const since = committed && done.drained.size > 0 ? done.drained.get(entry[2]) : undefined;
       // Other servers are told in any case, since what arrived there is not known here.
       if (since === undefined || wakeUps.waiters.hasNews(entry[0], since)) freed.push(entry);
       else wakeUps.emit("queue", entry[0]);
@@ -248,7 +246,7 @@ export class BrokerWork implements TransactionListener {
     done.traffic.settle(traffic, committed);
     if (!committed) return;
     for (const queueId of done.received.keys()) this.reading.set(queueId, "progressed");
-    wakeUps.wake(done.arrived.values());
+    wakeUps.wake(done.arrived.entries());
     if (done.hasHeld) wakeUps.emit("held");
     if (done.hasOutbound) wakeUps.emit("outbound");
     if (done.hasChangedCatalog) wakeUps.emit("catalog");
@@ -258,9 +256,4 @@ export class BrokerWork implements TransactionListener {
     this.#done ??= new Deeds();
     return this.#done;
   }
-}
-
-/** See parley.key_handle. */
-function isKeyed(group: string): boolean {
-  return group.startsWith("8150", 14);
 }

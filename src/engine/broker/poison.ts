@@ -13,7 +13,8 @@ export type PoisonAction = "disable" | "quarantine";
 export interface Suspects {
   readonly queueId: number;
   readonly action: PoisonAction;
-  readonly handles: Set<string>;
+  /** One may be listed more than once. */
+  readonly handles: string[];
 }
 
 /** Counts the rollbacks of transactions that had received, and clears the count when one commits. */
@@ -33,17 +34,18 @@ export class PoisonCounts {
       if (nowMs - (this.#clearedAtMs.get(queueId) ?? Number.NEGATIVE_INFINITY) < SAME_MOMENT_MS) return undefined;
       this.#clearedAtMs.set(queueId, nowMs);
     }
-    return fixed(FORGIVE, queueId, [...handles]);
+    return fixed(FORGIVE, queueId, handles);
   }
 
   /** Gives whether that has disabled the queue or quarantined a conversation. It never fails. */
   async countRollback({ queueId, handles }: Suspects, reason?: string, requestId?: string): Promise<boolean> {
     const { logger, pool, wakeUps } = this.#engine;
+    const conversations = [...new Set(handles)];
     try {
-      const count = fixed("SELECT parley.count_rollback($1, $2, $3)", queueId, [...handles], reason);
+      const count = fixed("SELECT parley.count_rollback($1, $2, $3)", queueId, conversations, reason);
       const verdict = (await pool.query(count))[0]?.[0];
       if (!verdict) return false;
-      logger.warn({ requestId, queueId, conversations: [...handles].slice(0, 10) }, `poison message: ${verdict}`);
+      logger.warn({ requestId, queueId, conversations: conversations.slice(0, 10) }, `poison message: ${verdict}`);
       wakeUps.emit("catalog");
       return true;
     } catch (error) {

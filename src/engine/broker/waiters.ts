@@ -1,3 +1,5 @@
+import type { GroupEntry } from "./outcome.ts";
+
 /** A WAITFOR that has found nothing yet. It holds no connection. */
 export class Waiter {
   /** Known once it has looked. */
@@ -18,7 +20,8 @@ export class Waiter {
     this.isAcrossGroups = isAcrossGroups;
   }
 
-  signal(): void {
+  signal(isPrompt = false): void {
+    this.isPrompted ||= isPrompt;
     this.isSignalled = true;
     this.#wake?.();
   }
@@ -50,6 +53,13 @@ interface QueueWaiters {
   readonly forAny: Set<Waiter>;
   /** By `keyOf`. */
   readonly byGroup: Map<string, Set<Waiter>>;
+}
+
+/** A prompt always moves on, in case the first is stuck, as it is while it has no connection. */
+function nextToWake(queue: QueueWaiters | undefined, isPrompt: boolean): Waiter | undefined {
+  for (const waiter of queue?.forAny ?? [])
+    if (!waiter.isSignalled || (!isPrompt && waiter.isAcrossGroups)) return waiter;
+  return undefined;
 }
 
 /**
@@ -90,16 +100,24 @@ export class Waiters {
     this.#remove(waiter);
     if (waiter.queueId === undefined || waiter.group !== undefined) return;
     const isPrompt = passesTurn || waiter.isPrompted;
-    if (isPrompt || waiter.isSignalled) this.#wakeOne(this.#queues.get(waiter.queueId), isPrompt);
+    if (isPrompt || waiter.isSignalled) this.#wakeOne(waiter.queueId, isPrompt);
   }
 
-  /** A group has a new message, or has come free. */
-  wake(queueId: number, group: string): void {
-    this.#lastEvent.set(queueId, ++this.#clock);
-    const queue = this.#queues.get(queueId);
-    if (!queue) return;
-    if (queue.byGroup.size > 0) for (const waiter of queue.byGroup.get(keyOf(group)) ?? []) waiter.signal();
-    this.#wakeOne(queue, false);
+  /** Each of these groups has a new message, or has come free. One that is listed twice wakes one reader. */
+  wake(groups: readonly GroupEntry[]): void {
+    this.#clock += 1;
+    let served: Set<string> | undefined;
+    for (const { 0: queueId, 2: group } of groups) {
+      this.#lastEvent.set(queueId, this.#clock);
+      const queue = this.#queues.get(queueId);
+      if (!queue) continue;
+      if (queue.byGroup.size > 0) for (const waiter of queue.byGroup.get(keyOf(group)) ?? []) waiter.signal();
+      const next = nextToWake(queue, false);
+      if (!next || (next.isSignalled && next.isPrompted) || served?.has(group)) continue;
+      served ??= new Set();
+      served.add(group);
+      next.signal(next.isSignalled);
+    }
   }
 
   /** One waiter for each distinct wait, which is all that a poll needs to ask about. */
@@ -119,7 +137,7 @@ export class Waiters {
     this.#lastEvent.set(waiter.queueId, ++this.#clock);
     waiter.isPrompted = true;
     if (waiter.group !== undefined) waiter.signal();
-    else this.#wakeOne(this.#queues.get(waiter.queueId), true);
+    else this.#wakeOne(waiter.queueId, true);
   }
 
   /** Those that would take any message of the queue. */
@@ -132,14 +150,9 @@ export class Waiters {
     return filtered.reduce((count, waiters) => count + waiters.size, this.countForAny(queueId));
   }
 
-  #wakeOne(queue: QueueWaiters | undefined, isPrompt: boolean): void {
-    for (const waiter of queue?.forAny ?? []) {
-      // A prompt always moves on, in case the first is stuck, as it is while it has no connection.
-      if (waiter.isSignalled && (isPrompt || !waiter.isAcrossGroups)) continue;
-      waiter.isPrompted ||= isPrompt || waiter.isSignalled;
-      waiter.signal();
-      return;
-    }
+  #wakeOne(queueId: number, isPrompt: boolean): void {
+    const next = nextToWake(this.#queues.get(queueId), isPrompt);
+    next?.signal(isPrompt || next.isSignalled);
   }
 
   #remove(waiter: Waiter): void {

@@ -29,10 +29,11 @@ export class WakeUps extends EventEmitter<Events> {
   readonly lastEmptyAt = new Map<number, number>();
 
   /** Each of these groups has a new message, or has come free. */
-  wake(groups: Iterable<GroupEntry>): void {
+  wake(groups: readonly GroupEntry[]): void {
+    if (groups.length === 0) return;
+    this.waiters.wake(groups);
     let announced: number | undefined;
-    for (const { 0: queueId, 2: group } of groups) {
-      this.waiters.wake(queueId, group);
+    for (const { 0: queueId } of groups) {
       if (queueId !== announced) this.emit("queue", queueId);
       announced = queueId;
     }

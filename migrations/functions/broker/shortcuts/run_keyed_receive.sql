@@ -15,7 +15,7 @@ DECLARE
   v_places tid[];
 BEGIN
   SELECT (SELECT level FROM unnest(p_queue.priorities) level
-          WHERE (SELECT true FROM parley.arrivals(v_service, level, p_starts[level], 1)) LIMIT 1)
+          WHERE cardinality(p_queue.priorities) = 1 OR (SELECT true FROM parley.arrivals(v_service, level, p_starts[level], 1)) LIMIT 1)
   INTO v_level FROM parley.queues
   WHERE id = p_queue.id AND (max_rollbacks > 1 OR NOT is_poison_handling_enabled)
     AND p_queue.changes = ARRAY(SELECT id FROM parley.catalog_changes);
