@@ -17,16 +17,19 @@ ELSE WHILE @number < @first + @count BEGIN
 END
 IF @way = 'brief' END CONVERSATION @handle;
 GO
-CREATE PROCEDURE Take @operation VARCHAR(40), @top INT, @bodies VARCHAR(MAX) OUTPUT AS
+CREATE PROCEDURE Take @operation VARCHAR(40), @top INT, @across BIT, @bodies VARCHAR(MAX) OUTPUT AS
 DECLARE @taken TABLE (handle UNIQUEIDENTIFIER, type NVARCHAR(256), body VARCHAR(MAX));
 DECLARE @ended UNIQUEIDENTIFIER;
 SET @bodies = NULL;
-WAITFOR (RECEIVE TOP (@top) conversation_handle, message_type_name, message_text FROM Inbox INTO @taken), TIMEOUT 200;
-IF @@ROWCOUNT = 0 RETURN;
+IF @across = 1 WAITFOR (RECEIVE TOP (@top) conversation_handle, message_type_name, message_text FROM Inbox INTO @taken ACROSS GROUPS), TIMEOUT 200;
+ELSE WAITFOR (RECEIVE TOP (@top) conversation_handle, message_type_name, message_text FROM Inbox INTO @taken), TIMEOUT 200;
 SELECT @bodies = STRING_AGG(body, ' ') FROM @taken;
 IF @bodies IS NOT NULL INSERT Ledger (operation, event, bodies) VALUES (@operation, 'took', @bodies);
-SELECT @ended = handle FROM @taken WHERE type <> 'DEFAULT';
-IF @ended IS NOT NULL END CONVERSATION @ended;
+WHILE EXISTS (SELECT * FROM @taken WHERE type <> 'DEFAULT') BEGIN
+  SELECT @ended = handle FROM @taken WHERE type <> 'DEFAULT';
+  END CONVERSATION @ended;
+  DELETE @taken WHERE handle = @ended;
+END
 GO
 CREATE PROCEDURE Leave @operation VARCHAR(40), @bodies VARCHAR(MAX) AS
 IF @bodies IS NOT NULL INSERT Ledger (operation, event) VALUES (@operation, 'left');
@@ -34,7 +37,7 @@ GO
 CREATE PROCEDURE Activated AS
 DECLARE @operation VARCHAR(40) = NEWID(), @bodies VARCHAR(MAX);
 BEGIN TRAN;
-EXEC Take @operation, 500, @bodies OUTPUT;
+EXEC Take @operation, 500, 0, @bodies OUTPUT;
 EXEC Leave @operation, @bodies;
 COMMIT;
 GO

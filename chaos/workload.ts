@@ -9,7 +9,7 @@ import type { Body, Operation, Outcome } from "./history.ts";
 const LARGEST_BATCHES = [20, 20, 800];
 const LARGEST_LIGHT_BATCH = 4;
 const PUT = "EXEC Put @operation, @way, @handle, @stream, @first, @count";
-const TAKE = "DECLARE @bodies VARCHAR(MAX); EXEC Take @operation, @top, @bodies OUTPUT; SELECT @bodies";
+const TAKE = "DECLARE @bodies VARCHAR(MAX); EXEC Take @operation, @top, @across, @bodies OUTPUT; SELECT @bodies";
 const LEAVE = "EXEC Leave @operation, @bodies";
 
 /** Messages that must arrive in order. See `Put` in application.sql for the ways. */
@@ -85,7 +85,8 @@ async function sendBare(client: Client, { name, way, handle }: Stream, body: Bod
 
 export async function receive(client: Client, dice: Dice): Promise<Operation> {
   const id = randomUUID();
-  const work = { id, opening: TAKE, closing: LEAVE, params: { operation: id, top: dice.pick([5, 100, 1000, 1000]) } };
+  const params = { operation: id, top: dice.pick([1, 5, 100, 1000, 1000]), across: dice.oneIn(4) };
+  const work = { id, opening: TAKE, closing: LEAVE, params };
   const { outcome, rows } = await dice.pick(MANNERS)(client, work, dice);
   return { id, kind: "receive", outcome, bodies: rows && splitBodies(rows[0]?.[0]), writesLedger: true };
 }

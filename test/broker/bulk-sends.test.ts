@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, eventually, startServer, type TestServer } from "../support/index.ts";
-import { times } from "./shop.ts";
+import { times, withoutShortcuts } from "./shop.ts";
 
 const SERVICES = `
   CREATE MESSAGE TYPE Doc VALIDATION = WELL_FORMED_XML; CREATE MESSAGE TYPE Ping VALIDATION = EMPTY;
@@ -72,11 +72,14 @@ const bodies = mostly(["<a/>", "<b>é</b>", ""], "<broken", null);
 const types = mostly(["DEFAULT", "DEFAULT", "Doc"], "Ping", "Answer", "Unknown");
 
 /** A second statement keeps the text off the bulk path. */
-async function expectSameAsSingly(sql, runs, numRuns) {
-  const paramSets = fc.array(runs, { minLength: 1, maxLength: 3 }).map((lists) => lists.flat());
+async function expectSameAsSingly(sql, runs, numRuns, maxLength = 3) {
+  const paramSets = fc.array(runs, { minLength: 1, maxLength }).map((lists) => lists.flat());
   await fc.assert(
     fc.asyncProperty(paramSets, async (sets) => {
-      expect(await effectOf(sql, sets)).toEqual(await effectOf(`${sql}\nIF 1 = 0 PRINT ''`, sets));
+      const singly = () => effectOf(`${sql}\nIF 1 = 0 PRINT ''`, sets);
+      const expected = await withoutShortcuts(server, singly);
+      expect(await effectOf(sql, sets)).toEqual(expected);
+      expect(await singly()).toEqual(expected);
     }),
     { seed: 7, numRuns, endOnFailure: true },
   );
@@ -95,6 +98,11 @@ test("paramSets on dialogs do just what the same SENDs do one by one", async () 
     runOf({ type: types }, { h, body: bodies }),
     30,
   );
+});
+
+test("so do paramSets that keep to one dialog", async () => {
+  const runs = runOf({ type: types, h: fc.constantFrom(...Object.values(dialogs)) }, { body: bodies });
+  await expectSameAsSingly("SEND ON CONVERSATION @h MESSAGE TYPE @type (@body)", runs, 15, 1);
 });
 
 test("paramSets of one-way messages do just what the same SENDs do one by one", async () => {

@@ -19,6 +19,9 @@ afterAll(async () => {
 
 const SEND = "SEND ON CONVERSATION @h MESSAGE TYPE Note ('<broken')";
 const SEND_TO = "SEND TO SERVICE @to ON CONTRACT Deal MESSAGE TYPE Note ('<broken')";
+const BEGIN = "BEGIN DIALOG @h FROM SERVICE Sender TO SERVICE @to ON CONTRACT Deal";
+const FIRST = `${BEGIN}; ${SEND}`;
+const END = "END CONVERSATION @spare";
 const RECEIVE = "RECEIVE TOP (1) priority, message_text FROM Inbox";
 const STATE = `
   SELECT status, priority, message_type_name FROM Inbox ORDER BY queuing_order;
@@ -30,15 +33,17 @@ async function effectOf(sql, change, isWarm) {
   const database = `D${++made}`;
   await server.rows(`CREATE DATABASE ${database}`);
   const to = `To${database}`;
-  const [[h]] = await other.rows(
+  const [[h, ...spares]] = await other.rows(
     `CREATE MESSAGE TYPE Note; CREATE CONTRACT Deal (Note SENT BY ANY); CREATE QUEUE Inbox; CREATE QUEUE Outbox;
      CREATE SERVICE Sender ON QUEUE Outbox; CREATE SERVICE ${to} ON QUEUE Inbox (Deal); CREATE USER app;
      GRANT RECEIVE ON Inbox TO app; GRANT RECEIVE ON Outbox TO app; GRANT SEND ON SERVICE::${to} TO app;
-     DECLARE @h UNIQUEIDENTIFIER; BEGIN DIALOG @h FROM SERVICE Sender TO SERVICE '${to}' ON CONTRACT Deal;
-     ${times(4, () => SEND).join(";")}; SELECT @h`,
-    { database },
+     GRANT REFERENCES ON CONTRACT::Deal TO app; DECLARE @h UNIQUEIDENTIFIER;
+     ${times(3, (n) => `${FIRST}; DECLARE @h${n} UNIQUEIDENTIFIER = @h`).join(";")};
+     ${BEGIN}; ${times(4, () => SEND).join(";")}; SELECT @h, @h0, @h1, @h2`,
+    { database, params: { to } },
   );
-  const run = (url) => connect(url, "app:a long password 1").run(sql, { database, params: { h, to } });
+  const run = (url) =>
+    connect(url, "app:a long password 1").run(sql, { database, params: { h, to, spare: spares.pop() } });
   for (const _ of times(2, Number)) expect((await run(isWarm ? server.url : other.url)).errors).toEqual([]);
   await other.rows(change.replaceAll("@to", to), { database });
   const { errors, messages, results } = await run(server.url);
@@ -56,6 +61,13 @@ test.each([
   [SEND, "ALTER QUEUE Inbox WITH STATUS = OFF"],
   [SEND, "ALTER QUEUE Outbox WITH RETENTION = ON"],
   [SEND, "ALTER MESSAGE TYPE Note VALIDATION = WELL_FORMED_XML"],
+  [FIRST, "ALTER QUEUE Inbox WITH STATUS = OFF"],
+  [FIRST, "ALTER QUEUE Outbox WITH RETENTION = ON"],
+  [FIRST, "ALTER SERVICE @to (DROP CONTRACT Deal)"],
+  [FIRST, "DROP ROUTE AutoCreatedLocal"],
+  [FIRST, "ALTER AUTHORIZATION ON SERVICE::Sender TO app; REVOKE SEND ON SERVICE::@to FROM app"],
+  [END, "REVOKE RECEIVE ON Outbox FROM app"],
+  [END, "ALTER QUEUE Inbox WITH STATUS = OFF"],
   [SEND_TO, "REVOKE SEND ON SERVICE::@to FROM app"],
   [SEND_TO, "ALTER SERVICE @to (DROP CONTRACT Deal)"],
   [SEND_TO, "ALTER MESSAGE TYPE Note VALIDATION = EMPTY"],

@@ -59,6 +59,9 @@ test("a dialog is read past its dead rows, and an Error still overtakes", async 
   expect(numbers.flat().map(Number)).toEqual([-1, 900, 901]);
 });
 
+/** Another test's long transaction can keep the rows that these two mean to vacuum. */
+const UNVACUUMED = 50;
+
 test("statistics taken from an empty queue do not make RECEIVE read a full one", async () => {
   const server = await openShop();
   await server.postgres("ALTER TABLE parley.messages SET (autovacuum_enabled = off)");
@@ -70,7 +73,7 @@ test("statistics taken from an empty queue do not make RECEIVE read a full one",
 
   const [holder, reader] = await Promise.all(times(2, () => connectOutside(server.database.connection)));
   const receive = "SELECT * FROM parley.receive('BillingQueue', 20)";
-  expect(await entriesRead(reader, receive)).toBeLessThan(50);
+  expect(await entriesRead(reader, receive)).toBeLessThan(50 + UNVACUUMED);
   await holder.query(`BEGIN; ${receive}`);
   expect(await entriesRead(reader, receive)).toBeLessThan(300);
 });
@@ -90,7 +93,9 @@ test.each(["NULL", "(n % 2)::text"])("nor a full one of one-way messages with th
   const reader = await connectOutside(server.database.connection);
   const usual = `parley.run_usual_receive(${KNOWN}, 5, 1000000, false, NULL, NULL, false)`;
   for (const call of [`${GENERAL})`, `${GENERAL}, p_across_groups => true)`, usual])
-    expect(await entriesRead(reader, `SELECT * FROM ${call} WHERE handle IS NOT NULL`), call).toBeLessThan(50);
+    expect(await entriesRead(reader, `SELECT * FROM ${call} WHERE handle IS NOT NULL`), call).toBeLessThan(
+      50 + UNVACUUMED,
+    );
 });
 
 test("nor does finding one message by its handle walk the index", async () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import pg from "pg";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
+import { Finding } from "../../src/engine/broker/findings.ts";
 import { startServer, type TestServer } from "../support/index.ts";
 import type { TestServerOptions } from "../support/server.ts";
 
@@ -33,6 +34,19 @@ export async function connectOutside(config: pg.ClientConfig) {
   await client.connect();
   onTestFinished(() => client.end());
   return client;
+}
+
+/** Meanwhile the server remembers nothing of the catalog, and a lone SEND is never a parcel. Only for one request at a time. */
+export async function withoutShortcuts<T>({ engine }: TestServer, work: () => Promise<T>) {
+  const spies = [
+    vi.spyOn(engine.findings, "of").mockImplementation(() => new Finding()),
+    vi.spyOn(engine.groupCommit.merger, "merge").mockReturnValue(undefined),
+  ];
+  try {
+    return await work();
+  } finally {
+    for (const spy of spies) spy.mockRestore();
+  }
 }
 
 /** Counted by the servers themselves, which report it with their heartbeat. */

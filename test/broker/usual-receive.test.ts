@@ -12,7 +12,7 @@ let queuesMade = 0;
 beforeAll(async () => {
   server = await startServer();
   await server.rows(`
-    CREATE CONTRACT Rush ([DEFAULT] SENT BY ANY); CREATE QUEUE Shop; CREATE SERVICE Shop ON QUEUE Shop;
+    CREATE CONTRACT Rush ([DEFAULT] SENT BY ANY); CREATE QUEUE Shop; CREATE SERVICE Shop ON QUEUE Shop ([DEFAULT]);
     CREATE BROKER PRIORITY High FOR CONVERSATION SET (CONTRACT_NAME = Rush, PRIORITY_LEVEL = 8)`);
 });
 afterAll(() => server.stop());
@@ -105,3 +105,38 @@ test.each(["", "ACROSS GROUPS"])(
     expect(await server.rows(`RECEIVE message_text FROM ${queue} ${how}`)).toEqual([["one"], ["two"]]);
   },
 );
+
+test.each(["", "SEND TO SERVICE 'Shop';"])("a shortcut that leads nowhere lets go of its group (%s)", async (work) => {
+  const { queue, dialogs } = await openQueue(true);
+  await server.rows(`SEND ON CONVERSATION @h ('one'); ALTER QUEUE ${queue} WITH STATUS = OFF`, { params: dialogs[0] });
+  const session = await server.openSession();
+  const { errors } = await session.run(`BEGIN TRAN; ${work} RECEIVE * FROM ${queue}`);
+  expect(errors).toMatchObject([{ number: 9617 }]);
+  expect(await server.rows(`ALTER QUEUE ${queue} WITH STATUS = ON; RECEIVE message_text FROM ${queue}`)).toEqual([
+    ["one"],
+  ]);
+  expect(await session.rows("COMMIT; SELECT COUNT(*) FROM Shop WHERE message_body IS NULL")).toEqual([[work ? 1 : 0]]);
+  await session.close();
+});
+
+test("a conversation that was quarantined since the last RECEIVE is passed over", async () => {
+  const { queue, dialogs } = await openQueue(true);
+  const receive = `RECEIVE TOP (1) message_text FROM ${queue};`;
+  const { results } = await server.run(
+    `ALTER QUEUE ${queue} WITH POISON_MESSAGE_HANDLING (STATUS = ON, MAX_ROLLBACKS = 2, ACTION = QUARANTINE);
+     SEND ON CONVERSATION @h ('bad'); SEND ON CONVERSATION @h2 ('one'); SEND ON CONVERSATION @h2 ('two');
+     ${`BEGIN TRAN; ${receive} ROLLBACK;`.repeat(2)} ${receive.repeat(4)}`,
+    { params: { h: dialogs[0].h, h2: dialogs[1].h } },
+  );
+  expect(results.flatMap(({ rows }) => rows.flat())).toEqual(["bad", "bad", "one", "two"]);
+});
+
+test("every commit between two rollbacks clears the count, however quickly they follow", async () => {
+  const { queue, dialogs } = await openQueue(true);
+  await server.rows("SEND ON CONVERSATION @h", { paramSets: times(120, () => ({ h: dialogs[0].h })) });
+  const take = `BEGIN TRAN; RECEIVE TOP (1) @n = priority FROM ${queue};`;
+  await server.rows(`
+    ALTER QUEUE ${queue} WITH POISON_MESSAGE_HANDLING (STATUS = ON, MAX_ROLLBACKS = 2); DECLARE @n INT;
+    ${`${take} ROLLBACK; ${take} COMMIT;`.repeat(120)}`);
+  expect(await server.rows(`SELECT COUNT(*) FROM ${queue}`)).toEqual([[0]]);
+});

@@ -1,10 +1,18 @@
 import type { Parcel } from "../broker/parcels.ts";
-import { StatementError } from "../errors/statement-error.ts";
-import { type Connection, unavailable } from "../postgres/connection.ts";
+import type { Connection } from "../postgres/connection.ts";
 import type { Use } from "../postgres/pool.ts";
 import { fixed, lastRows, type NoticeListener, type Query, type QueryResult, type TextRow } from "../postgres/query.ts";
 import { Chain } from "./chain.ts";
 import { type Enclosures, Envelope } from "./envelope.ts";
+import { type Savepoint, Savepoints } from "./savepoints.ts";
+import {
+  asLossOfTransaction,
+  connectionLost,
+  doomedSavepoint,
+  doomedWrite,
+  noTransaction,
+  savepointNotFound,
+} from "./transaction-errors.ts";
 import type { TransactionHost } from "./transaction-host.ts";
 
 const BEGIN = fixed("BEGIN");
@@ -13,13 +21,6 @@ const ROLLBACK = fixed("ROLLBACK");
 const SAVE_STATEMENT = fixed("SAVEPOINT statement");
 const RELEASE_STATEMENT = fixed("RELEASE statement");
 const UNDO_STATEMENT = fixed("ROLLBACK TO statement");
-
-interface Savepoint {
-  /** Absent on those that `atomically` sets. */
-  readonly name: string | undefined;
-  readonly label: string;
-  readonly mark: number;
-}
 
 /**
  * A session's T-SQL transaction, and its only way to PostgreSQL.
@@ -41,10 +42,7 @@ export class Transaction {
   #connection: Connection | undefined;
   /** What a statement runs on while the transaction has no connection of its own. */
   #borrowed: Connection | undefined;
-  #savepoints: Savepoint[] = [];
-  #savepointsMade = 0;
-  /** Savepoint commands wait here for the next round trip. */
-  #pending: Query[] = [];
+  #savepoints = new Savepoints();
   #chain: Chain | undefined;
   #hasLockTimeout = false;
   readonly #cleanUps: (() => Promise<void>)[] = [];
@@ -139,20 +137,10 @@ export class Transaction {
   /** Rolls back the whole transaction, or to the savepoint of that name. */
   async rollback(name?: string): Promise<void> {
     if (this.depth === 0) throw noTransaction("rollback_without_transaction", "ROLLBACK");
-    const savepoint = name === undefined ? undefined : this.#savepoints.findLast((saved) => saved.name === name);
-    if (savepoint && this.isDoomed) {
-      throw new StatementError("doomed_savepoint", {
-        message: "The transaction is doomed, so it cannot roll back to a savepoint.",
-        hint: "Roll back the whole transaction when XACT_STATE() is -1.",
-      });
-    }
+    const savepoint = name === undefined ? undefined : this.#savepoints.find(name);
+    if (savepoint && this.isDoomed) throw doomedSavepoint();
     if (savepoint) return this.#rollbackTo(savepoint);
-    if (name !== undefined && name !== this.#name) {
-      throw new StatementError("savepoint_not_found", {
-        message: `Cannot roll back "${name}": no savepoint or outermost transaction has that name.`,
-        hint: "These names are case-sensitive. ROLLBACK without a name undoes the whole transaction.",
-      });
-    }
+    if (name !== undefined && name !== this.#name) throw savepointNotFound(name);
     await this.abandon();
   }
 
@@ -185,14 +173,14 @@ export class Transaction {
       const result = await work();
       if (this.generation !== generation) return result;
       if (standsAloneInEnvelope) this.#refuseIfDoomed();
-      if (savepoint) this.#release(savepoint);
+      if (savepoint) this.#savepoints.release(savepoint);
       else await this.commit();
       return result;
     } catch (error) {
       if (this.generation !== generation) throw error;
-      if (savepoint && this.#savepoints.includes(savepoint)) {
+      if (savepoint && this.#savepoints.has(savepoint)) {
         await this.#rollbackTo(savepoint);
-        this.#release(savepoint);
+        this.#savepoints.release(savepoint);
       } else await this.abandon(error);
       throw error;
     } finally {
@@ -218,17 +206,17 @@ export class Transaction {
       const signal = this.#host.signal();
       return lastRows(await this.#host.pool.borrow("brief", signal, (connection) => connection.commit([query])));
     }
-    if (this.#chain) return lastRows(await this.#callWithChain(this.#chain, [...this.#pending.splice(0), query]));
+    if (this.#chain) return lastRows(await this.#callWithChain(this.#chain, this.#savepoints.ahead(query)));
     const connection = this.#connection && !this.isDoomed ? this.#connection : await this.#connect();
-    return lastRows(await this.#essential(connection, [...this.#pending.splice(0), query]));
+    return lastRows(await this.#essential(connection, this.#savepoints.ahead(query)));
   }
 
   /** As `call`, for a shortcut that gives no rows when it leads nowhere. Whatever it has locked then is let go. */
   async attempt(query: Query): Promise<TextRow[]> {
     const { hasDoneWork } = this;
-    if (hasDoneWork) this.#pending.push(SAVE_STATEMENT);
+    if (hasDoneWork) this.#savepoints.defer(SAVE_STATEMENT);
     const rows = await this.call(query);
-    if (hasDoneWork) this.#pending.push(...(rows.length > 0 ? [] : [UNDO_STATEMENT]), RELEASE_STATEMENT);
+    if (hasDoneWork) this.#savepoints.defer(...(rows.length > 0 ? [] : [UNDO_STATEMENT]), RELEASE_STATEMENT);
     else if (rows.length === 0) await this.disconnect();
     return rows;
   }
@@ -244,11 +232,7 @@ export class Transaction {
   /** Gives the connection back while the transaction stays open. The caller knows that it has done no work. */
   async disconnect(): Promise<void> {
     await this.#letGo(true);
-    this.#restateSavepoints();
-  }
-
-  #restateSavepoints(): void {
-    this.#pending = this.#savepoints.map(({ label }) => ({ text: `SAVEPOINT ${label}` }));
+    this.#savepoints.restate();
   }
 
   async #connect(): Promise<Connection> {
@@ -259,7 +243,7 @@ export class Transaction {
     this.#connection = connection;
     if (!this.#envelope) {
       this.#connection.onIdleLoss = () => this.#host.interrupt(connectionLost());
-      this.#pending.unshift(BEGIN);
+      this.#savepoints.beginWith(BEGIN);
       return connection;
     }
     try {
@@ -330,7 +314,7 @@ export class Transaction {
     onNotice?: NoticeListener,
   ): Promise<QueryResult[]> {
     const mark = this.#host.listener.mark();
-    const prelude = [...this.#pending.splice(0), SAVE_STATEMENT, ...this.#lockTimeout()];
+    const prelude = this.#savepoints.ahead(SAVE_STATEMENT, ...this.#lockTimeout());
     const running = connection.run([...prelude, ...queries, RELEASE_STATEMENT], this.#sharing(onNotice));
     try {
       const results = await this.#host.pool.interruptibly(connection, this.#host.signal(), running);
@@ -357,9 +341,7 @@ export class Transaction {
     // It may hold locks at session level, which a rollback would leave behind.
     await connection.close();
     await this.#end(false);
-    if (!(error instanceof StatementError) || error.severity >= 20) return error;
-    const message = `${error.message} The transaction has been rolled back.`;
-    return new StatementError({ number: error.number, severity: 20, aborts: "transaction" }, { message });
+    return asLossOfTransaction(error);
   }
 
   /** Once a transaction has had a timeout, each statement states its own, since a rollback may revive an old one. */
@@ -372,26 +354,16 @@ export class Transaction {
   }
 
   #save(name: string | undefined): Savepoint {
-    const savepoint = { name, label: `s${this.#savepointsMade++}`, mark: this.#host.listener.mark() };
-    this.#savepoints.push(savepoint);
-    this.#pending.push({ text: `SAVEPOINT ${savepoint.label}` });
-    return savepoint;
-  }
-
-  #release(savepoint: Savepoint): void {
-    const index = this.#savepoints.indexOf(savepoint);
-    if (index < 0) return;
-    this.#savepoints.length = index;
-    this.#pending.push({ text: `RELEASE ${savepoint.label}` });
+    return this.#savepoints.save(name, this.#host.listener.mark());
   }
 
   async #rollbackTo(savepoint: Savepoint): Promise<void> {
-    this.#savepoints.length = this.#savepoints.indexOf(savepoint) + 1;
+    const rollback = this.#savepoints.rollBackTo(savepoint);
     const connection = this.#connection;
-    if (this.#chain) return this.#restateSavepoints();
+    if (this.#chain) return this.#savepoints.restate();
     if (!connection) return this.disconnect();
-    await this.#host.listener.rollBackTo(savepoint.mark, { text: `ROLLBACK TO ${savepoint.label}` }, (queries) =>
-      this.#essential(connection, [...this.#pending.splice(0), ...queries]),
+    await this.#host.listener.rollBackTo(savepoint.mark, rollback, (queries) =>
+      this.#essential(connection, this.#savepoints.ahead(...queries)),
     );
   }
 
@@ -416,31 +388,11 @@ export class Transaction {
   #reset(): void {
     this.generation += 1;
     this.isDoomed = false;
-    this.#savepoints = [];
-    this.#savepointsMade = 0;
-    this.#pending = [];
+    this.#savepoints = new Savepoints();
     this.#hasLockTimeout = false;
   }
 
   #refuseIfDoomed(): void {
-    if (!this.isDoomed) return;
-    throw new StatementError("doomed_write", {
-      message: "The transaction is doomed: it can neither commit nor write.",
-      hint: "ROLLBACK first. XACT_STATE() is -1 in this state.",
-    });
+    if (this.isDoomed) throw doomedWrite();
   }
-}
-
-function connectionLost(): StatementError {
-  return unavailable(new Error("the transaction's connection was lost"));
-}
-
-function noTransaction(
-  code: `${"commit" | "rollback" | "save"}_without_transaction`,
-  statement: string,
-): StatementError {
-  return new StatementError(code, {
-    message: `${statement} has no matching BEGIN TRANSACTION.`,
-    hint: "Test @@TRANCOUNT first if an error may already have rolled the transaction back.",
-  });
 }

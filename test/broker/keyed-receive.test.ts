@@ -1,0 +1,114 @@
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { eventually, startServer, type TestServer } from "../support/index.ts";
+import { connectOutside, times } from "./shop.ts";
+
+let server: TestServer;
+let made = 0;
+beforeAll(async () => {
+  server = await startServer();
+  // The first id is 0, which as a start means no hint.
+  await server.postgres("SELECT nextval('parley.messages_id_seq')");
+});
+afterAll(() => server.stop());
+
+async function openQueue() {
+  const queue = `Q${++made}`;
+  await server.rows(`CREATE QUEUE ${queue}; CREATE SERVICE ${queue} ON QUEUE ${queue} ([DEFAULT])`);
+  return queue;
+}
+
+/** A body's first letter is its key. */
+const send = (...bodies) => bodies.map((body) => `SEND TO SERVICE '@q' ('${body}') WITH KEY = '${body[0]}';`).join(" ");
+const POISON = "ALTER QUEUE @q WITH POISON_MESSAGE_HANDLING";
+const ROLL_BACK_ONE = "BEGIN TRAN; RECEIVE TOP (1) * FROM @q; ROLLBACK;";
+const HIGH = "CREATE BROKER PRIORITY @q FOR CONVERSATION SET (LOCAL_SERVICE_NAME = @q, PRIORITY_LEVEL = 9);";
+
+/** Searches start at the body a2. `holding` stays open meanwhile. The last column says whether the shortcut answers. */
+test.each([
+  ["free keys", send("a2", "b1", "a3", "c1"), "", true],
+  ["more than its TOP", send("a2", "b1", "c1", "d1", "e1", "a3"), "", true],
+  ["another key before its start", send("z1", "a2", "b1"), "", true],
+  ["a key that is held", send("a2", "b1", "a3", "c1"), "RECEIVE TOP (1) * FROM @q", true],
+  ["nothing free", send("a2", "a3"), "RECEIVE TOP (1) * FROM @q", true],
+  ["an older message of a key before its start", send("a1", "a2", "b1"), "", false],
+  ["an older message at a lower priority", send("a1") + HIGH + send("a2", "b1"), "", false],
+  ["a message without a key", `${send("a2")} SEND TO SERVICE '@q' ('none')`, "", false],
+  ["a message that was just rolled back", `${POISON} (STATUS = OFF); ${send("a2", "a3")} ${ROLL_BACK_ONE}`, "", false],
+  ["a rollback that counts", send("a2", "b1", "c1") + ROLL_BACK_ONE, "", false],
+  ["MAX_ROLLBACKS = 1", `${POISON} (MAX_ROLLBACKS = 1); ${send("a2", "b1")}`, "", false],
+  [
+    "a quarantine",
+    `${POISON} (MAX_ROLLBACKS = 2, ACTION = QUARANTINE); ${send("a2", "a3", "b1")} ${ROLL_BACK_ONE.repeat(2)}`,
+    "",
+    false,
+  ],
+  ["more bytes than it may take", send("a2", "b".repeat(7000)), "", false],
+])(
+  "given %s, the keyed shortcut takes what the verb takes, or leaves it to the verb",
+  async (_name, setUp, holding, answers) => {
+    const queue = await openQueue();
+    await server.rows(setUp.replaceAll("@q", queue));
+    const [[start]] = await server.rows(`SELECT queuing_order FROM ${queue} WHERE message_text = 'a2'`);
+    const holder = await server.openSession();
+    onTestFinished(() => holder.close());
+    await holder.rows(`BEGIN TRAN; ${holding.replaceAll("@q", queue)}`);
+
+    const reader = await connectOutside(server.database.connection);
+    const tryOut = async (call) => {
+      const [, { rows }] = await reader.query(`BEGIN; SELECT * FROM ${call} ORDER BY id; ROLLBACK`);
+      return rows;
+    };
+    const starts = `array_fill(${start}::bigint, '{10}')`;
+    const verb = (top) =>
+      `parley.run_receive(false, 1, 'dbo', '${queue}', ${top}, NULL, NULL, false, 8000, p_starts => ${starts},`;
+    const [{ outcome }] = await tryOut(`${verb(0)} p_only_locks => true)`);
+    const taken = await tryOut(`parley.run_keyed_receive('${outcome.known}', 4, 8000, ${starts})`);
+    const expected = await tryOut(`${verb(4)} p_may_miss => true, p_across_groups => true)`);
+    const messagesOf = (rows) => rows.filter(({ id }) => id).map(({ id, group_id, body }) => [id, group_id, `${body}`]);
+
+    expect(taken.length > 0).toBe(answers);
+    if (answers) expect(messagesOf(taken)).toEqual(messagesOf(expected));
+  },
+);
+
+test("a busy queue is read by the shortcut, whose keys stay held through a rollback to a savepoint", async () => {
+  const queue = await openQueue();
+  await server.rows(`SEND TO SERVICE '${queue}' (@n) WITH KEY = @n`, {
+    paramSets: times(3000, (n) => ({ n: `${n}` })),
+  });
+  const receive = `RECEIVE TOP (3) message_text FROM ${queue} ACROSS GROUPS`;
+  const session = await server.openSession();
+  await session.rows("BEGIN TRAN");
+  const attempt = vi.spyOn(
+    [...server.engine.sessions].find((each) => each.transactionCount > 0).transaction,
+    "attempt",
+  );
+  let taken: unknown[] = [];
+  await eventually(async () => {
+    attempt.mockClear();
+    await session.rows(`COMMIT; ${`${receive};`.repeat(10)} BEGIN TRAN; SAVE TRAN before`);
+    attempt.mockClear();
+    taken = (await session.rows(receive)).flat();
+    expect(attempt.mock.settledResults).toMatchObject([{ value: { length: 3 } }]);
+  });
+  await session.rows("ROLLBACK TRAN before");
+  const first = Number(taken[0]);
+  expect(taken).toEqual(times(3, (n) => `${first + n}`));
+  expect(
+    await server.postgres(`SELECT convert_from(message_body, 'UTF8') AS text FROM parley.receive('${queue}')`),
+  ).toEqual([{ text: `${first + 3}` }]);
+  await session.close();
+});
+
+test("a reader that waits for one key is woken by the SEND itself", async () => {
+  const queue = await openQueue();
+  const sendOne = send("a1").replaceAll("@q", queue);
+  const [[group]] = await server.rows(`${sendOne} RECEIVE conversation_group_id FROM ${queue}`);
+  const { waiters } = server.engine.wakeUps;
+  const poll = vi.spyOn(waiters, "prompt").mockReturnValue();
+  onTestFinished(() => poll.mockRestore());
+  const reply = server.rows(`WAITFOR (RECEIVE message_text FROM ${queue} WHERE conversation_group_id = '${group}')`);
+  await eventually(() => expect(waiters.representatives(true)).toHaveLength(1));
+  await server.rows(sendOne);
+  expect(await reply).toEqual([["a1"]]);
+});
