@@ -3,7 +3,8 @@
 -- They let a RECEIVE skip the priorities that nothing has, and the look for a quarantine while there is none.
 ALTER TYPE parley.known_queue ADD ATTRIBUTE priorities smallint[], ADD ATTRIBUTE has_quarantines boolean;
 
-CREATE TRIGGER note AFTER INSERT ON parley.quarantines FOR EACH ROW EXECUTE FUNCTION parley.note_catalog_change();
+-- A DELETE counts too, or a transaction that had deleted the last one could pass that on and then roll back.
+CREATE TRIGGER note AFTER INSERT OR DELETE ON parley.quarantines FOR EACH ROW EXECUTE FUNCTION parley.note_catalog_change();
 
 -- Where the caller's first message of one type goes, on a dialog that agrees in the four after `changes`.
 CREATE TYPE parley.known_opening AS (

@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { Connection } from "../../src/engine/postgres/connection.ts";
 import { startServer, type TestServer } from "../support/index.ts";
 import { times } from "./shop.ts";
 
@@ -129,6 +130,44 @@ test("a conversation that was quarantined since the last RECEIVE is passed over"
     { params: { h: dialogs[0].h, h2: dialogs[1].h } },
   );
   expect(results.flatMap(({ rows }) => rows.flat())).toEqual(["bad", "bad", "one", "two"]);
+});
+
+test("a RESUME that is rolled back leaves its conversation in quarantine", async () => {
+  const { queue, dialogs } = await openQueue(true);
+  const receive = `RECEIVE TOP (1) message_text FROM ${queue};`;
+  await server.postgres("DELETE FROM parley.quarantines");
+  const { results } = await server.run(
+    `ALTER QUEUE ${queue} WITH POISON_MESSAGE_HANDLING (STATUS = ON, MAX_ROLLBACKS = 2, ACTION = QUARANTINE);
+     SEND ON CONVERSATION @h ('bad'); ${`BEGIN TRAN; ${receive} ROLLBACK;`.repeat(2)}
+     BEGIN TRAN; RESUME CONVERSATION @far; ${receive} ROLLBACK; ${receive.repeat(3)}`,
+    { params: dialogs[0] },
+  );
+  expect(results.map(({ rows }) => rows.flat())).toEqual([["bad"], ["bad"], ["bad"], [], [], []]);
+});
+
+test("a cancel just after a shortcut does not undo it in a transaction that goes on", async () => {
+  const { queue, dialogs } = await openQueue(true);
+  const session = await server.openSession();
+  await session.rows(`BEGIN TRAN; SEND ON CONVERSATION @h ('one'); RECEIVE * FROM ${queue}`, { params: dialogs[0] });
+  const { run } = Connection.prototype;
+  const cancel = { text: "SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(60)" };
+  const spy = vi.spyOn(Connection.prototype, "run").mockImplementation(function (queries, ...rest) {
+    return run.call(this, queries[0].text.startsWith("RELEASE") ? [cancel, ...queries] : queries, ...rest);
+  });
+  const { errors } = await session.run(`SELECT COUNT(*) FROM ${queue}`).finally(() => spy.mockRestore());
+  expect(errors).toHaveLength(1);
+  expect(await session.rows(`SELECT @@TRANCOUNT, COUNT(*) FROM ${queue}`)).toEqual([[0, 0]]);
+  await session.close();
+});
+
+test("on a busy queue, a message is the next again after a rollback to a savepoint", async () => {
+  const { queue } = await openQueue(true);
+  await server.rows(`SEND TO SERVICE '${queue}' (@n)`, { paramSets: times(200, (n) => ({ n: `${n}` })) });
+  const receive = `RECEIVE TOP (1) message_text FROM ${queue};`;
+  const { results } = await server.run(
+    `BEGIN TRAN; SAVE TRAN s; ${receive} ROLLBACK TRAN s; ${receive} COMMIT;`.repeat(60),
+  );
+  expect(results.flatMap(({ rows }) => rows.flat())).toEqual(times(120, (n) => `${Math.floor(n / 2)}`));
 });
 
 test("every commit between two rollbacks clears the count, however quickly they follow", async () => {

@@ -36,6 +36,7 @@ class Deeds {
   readonly received = new Map<number, Suspects | undefined>();
   readonly heads = new Set<QueueHead>();
   readonly traffic = new Traffic();
+  hasRolledBackInPart = false;
   hasHeld = false;
   hasOutbound = false;
   hasChangedCatalog = false;
@@ -157,7 +158,7 @@ export class BrokerWork implements TransactionListener {
   }
 
   requireRoomForGroup(): void {
-    if ((this.#done?.locked.keys ?? 0) < MAX_ADVISORY_LOCKS) return;
+    if ((this.#done?.locked.keyCount ?? 0) < MAX_ADVISORY_LOCKS) return;
     throw new StatementError("too_many_keys_locked", {
       message: `A transaction can receive one-way messages of at most ${MAX_ADVISORY_LOCKS} different keys.`,
       hint: "COMMIT, and go on in a new transaction.",
@@ -195,7 +196,10 @@ export class BrokerWork implements TransactionListener {
     rollback: Query,
     run: (queries: readonly Query[]) => Promise<QueryResult[]>,
   ): Promise<void> {
-    this.#done?.drained.clear();
+    const { drained, heads } = this.#deeds;
+    drained.clear();
+    for (const head of heads) head.distrust();
+    this.#deeds.hasRolledBackInPart = true;
     const since = (this.#done?.locked.list() ?? []).slice(mark).map(({ entry }) => entry);
     const kept = since.slice(-MAX_ADVISORY_LOCKS);
     if (kept.length === 0) return void (await run([rollback]));
@@ -234,7 +238,7 @@ export class BrokerWork implements TransactionListener {
 
   #follow(done: Deeds, committed: boolean): void {
     const { wakeUps, traffic } = this.#engine;
-    for (const head of done.heads) head.release(this, committed);
+    for (const head of done.heads) head.release(this, committed && !done.hasRolledBackInPart);
     const freed: GroupEntry[] = [];
     for (const entry of done.locked.entries()) {
       const since = committed && done.drained.size > 0 ? done.drained.get(entry[2]) : undefined;

@@ -14,7 +14,7 @@ export class GroupList {
   #indexed: Map<string, Listed> | undefined;
   #latest: readonly GroupEntry[] = [];
   #latestAt = 0;
-  #keys = 0;
+  #keyCount = 0;
 
   add(entries: readonly GroupEntry[]): void {
     if (this.#latest.length > 0) this.#index();
@@ -31,9 +31,9 @@ export class GroupList {
   }
 
   /** How many keys of one-way messages have been added. */
-  get keys(): number {
+  get keyCount(): number {
     this.#index();
-    return this.#keys;
+    return this.#keyCount;
   }
 
   list(): Listed[] {
@@ -50,7 +50,7 @@ export class GroupList {
     for (const entry of this.#latest) {
       const group = entry[2];
       if (this.#indexed.has(group)) continue;
-      if (isKeyed(group)) this.#keys += 1;
+      if (isKeyed(group)) this.#keyCount += 1;
       this.#indexed.set(group, { entry, since: this.#latestAt });
     }
     this.#latest = [];

@@ -45,9 +45,14 @@ export class QueueHead {
   }
 
   /** The transaction has ended. */
-  release(holder: object, committed: boolean): void {
+  release(holder: object, keptAll: boolean): void {
     this.#held.delete(holder);
-    if (!committed) this.#trustedUntilMs = 0;
+    if (!keptAll) this.distrust();
+  }
+
+  /** Messages have come back, so the next search begins at the start. */
+  distrust(): void {
+    this.#trustedUntilMs = 0;
   }
 
   #hint(): Hint {
@@ -64,7 +69,7 @@ export class QueueHead {
       if (this.#trustedUntilMs > 0) this.#trustedUntilMs = performance.now() + restMs;
       return found;
     } catch (error) {
-      this.#trustedUntilMs = 0;
+      this.distrust();
       throw error;
     }
   }

@@ -21,6 +21,10 @@ const ROLLBACK = fixed("ROLLBACK");
 const SAVE_STATEMENT = fixed("SAVEPOINT statement");
 const RELEASE_STATEMENT = fixed("RELEASE statement");
 const UNDO_STATEMENT = fixed("ROLLBACK TO statement");
+// A name of its own: its RELEASE travels with the next statement, which if cancelled just then must not go back to it.
+const SAVE_ATTEMPT = fixed("SAVEPOINT attempt");
+const RELEASE_ATTEMPT = fixed("RELEASE attempt");
+const UNDO_ATTEMPT = fixed("ROLLBACK TO attempt");
 
 /**
  * A session's T-SQL transaction, and its only way to PostgreSQL.
@@ -211,12 +215,12 @@ export class Transaction {
     return lastRows(await this.#essential(connection, this.#savepoints.ahead(query)));
   }
 
-  /** As `call`, for a shortcut that gives no rows when it leads nowhere. Whatever it has locked then is let go. */
+  /** As `call`, for a shortcut that gives no rows when it leads nowhere. Its locks then go by the next round trip. */
   async attempt(query: Query): Promise<TextRow[]> {
     const { hasDoneWork } = this;
-    if (hasDoneWork) this.#savepoints.defer(SAVE_STATEMENT);
+    if (hasDoneWork) this.#savepoints.defer(SAVE_ATTEMPT);
     const rows = await this.call(query);
-    if (hasDoneWork) this.#savepoints.defer(...(rows.length > 0 ? [] : [UNDO_STATEMENT]), RELEASE_STATEMENT);
+    if (hasDoneWork) this.#savepoints.defer(...(rows.length > 0 ? [] : [UNDO_ATTEMPT]), RELEASE_ATTEMPT);
     else if (rows.length === 0) await this.disconnect();
     return rows;
   }

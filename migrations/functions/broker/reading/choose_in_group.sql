@@ -10,7 +10,7 @@ BEGIN
   SELECT ARRAY[p_claim.group_id], array_agg(handle) FILTER (WHERE is_first AND fits),
          array_agg(p_claim.group_id) FILTER (WHERE is_first AND fits), array_agg(place) FILTER (WHERE fits),
          array_agg(place) FILTER (WHERE fits AND parley.moves_cursor(sequence)), p_handle IS NULL AND bool_and(fits),
-         jsonb_build_array(p_claim.priority, p_claim.id, p_claim.handle)
+         jsonb_build_array(p_claim.priority, p_claim.id, p_claim.handle), false
   INTO v_taking
   FROM (
     SELECT m.ctid AS place, m.sequence, c.handle, m.sequence = c.first_sequence AS is_first,

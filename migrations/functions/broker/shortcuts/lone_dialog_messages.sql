@@ -1,5 +1,5 @@
 -- parley.conversation_messages for a dialog whose group the caller has just locked by its row. It gives none unless the
--- queue is still as known, the dialog is alone in that group, and the lock is good.
+-- queue is still as known, and the dialog is alone in that group.
 CREATE OR REPLACE FUNCTION parley.lone_dialog_messages(
   p_queue parley.known_queue, p_priority integer, p_handle uuid, p_group uuid, p_limit bigint
 ) RETURNS TABLE (place tid, sequence bigint, bytes integer)

@@ -7,6 +7,8 @@ CREATE OR REPLACE FUNCTION parley.run_first_send(
 ) RETURNS text
 LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
+  -- The sweeper waits only for transactions that had an id when they saw a service alive.
+  v_transaction constant xid8 := pg_current_xact_id();
   v_group constant uuid := parley.lock_known_dialog(p_database, p_handle, p_known.changes, ARRAY[p_known.service_id]);
   v_from parley.endpoints;
   v_to parley.endpoints;

@@ -1,5 +1,5 @@
 -- parley.run_end_conversation without WITH and without waiting, after the check of the actor's permission. It skips the
--- catalog for a dialog of a known kind that holds no message and has no timer. The arguments are as for parley.run_sends.
+-- catalog for a dialog of a known kind that holds no message and has no timer.
 CREATE OR REPLACE FUNCTION parley.run_usual_end(
   p_database integer, p_handle uuid, p_known parley.known_dialogs, p_actor integer, p_module integer
 ) RETURNS text

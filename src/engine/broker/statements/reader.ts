@@ -8,7 +8,7 @@ import type { GroupEntry, Outcome } from "../outcome.ts";
 import type { Hint } from "../queue-heads.ts";
 import { type Answer, awaitVerb, tryVerb } from "../verb.ts";
 import { type Budget, MESSAGE_BYTES } from "./receive-budget.ts";
-import { type Calls, handleOf, readUsualRows } from "./received-rows.ts";
+import { type Calls, handleOf, readShortcutRows } from "./received-rows.ts";
 
 /** What a RECEIVE asks for. */
 export interface Wanted {
@@ -86,6 +86,8 @@ export class Reader {
       if (found && (found.outcome.locked || mayMiss || !hint)) return found;
     } else finding.noteLongWay();
 
+    // A refusal teaches nothing, and must not leave facts by which its caller would go on locking groups.
+    if (shortcut && !found) finding.facts = {};
     const answer = await tryVerb(this.#frame, this.verb(false, found ? undefined : hint, mayMiss));
     const { known, queue, poisonAction } = answer.outcome;
     finding.facts = { known, queue, poisonAction };
@@ -105,7 +107,7 @@ export class Reader {
 
   #foundByShortcut({ queue, poisonAction }: Finding["facts"], rows: readonly TextRow[]): Found | undefined {
     if (rows.length === 0 || queue === undefined) return undefined;
-    const taken = readUsualRows(rows);
+    const taken = readShortcutRows(rows);
     if (!taken) return { outcome: { queue }, messages: [] };
     const { messages, isDrained, group, priority, id } = taken;
     const isAcross = this.#wanted?.isAcrossGroups;

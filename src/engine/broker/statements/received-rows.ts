@@ -18,15 +18,15 @@ export interface Calls {
 export const OUTCOME_ONLY: Calls = { general: `SELECT outcome FROM ${GENERAL_CALL}` };
 
 /** What each row of a shortcut has after its columns. A key is its own group. */
-const USUAL_COLUMNS = "nullif(group_id, handle), priority, sequence, id";
+const SHORTCUT_COLUMNS = "nullif(group_id, handle), priority, sequence, id";
 
-interface UsualRow {
+interface ShortcutRow {
   readonly message: TextRow;
   readonly sequence: number;
   readonly id: number;
 }
 
-export interface UsualRows {
+export interface ShortcutRows {
   readonly messages: readonly TextRow[];
   readonly isDrained: boolean;
   /** The first message's. */
@@ -36,9 +36,9 @@ export interface UsualRows {
 }
 
 /** Puts the messages of a shortcut in their order. Gives nothing for the row that says that there are none. */
-export function readUsualRows(rows: readonly TextRow[]): UsualRows | undefined {
+export function readShortcutRows(rows: readonly TextRow[]): ShortcutRows | undefined {
   const sorted = rows
-    .map((message): UsualRow => ({ message, sequence: Number(message.at(-2)), id: Number(message.at(-1)) }))
+    .map((message): ShortcutRow => ({ message, sequence: Number(message.at(-2)), id: Number(message.at(-1)) }))
     .sort((one, other) => one.sequence - other.sequence || one.id - other.id);
   const [first] = sorted;
   if (!first?.message[HANDLE]) return undefined;
@@ -99,8 +99,8 @@ export function planRows(uses: ReadonlySet<number>): { calls: Calls; decode: (me
   return {
     calls: {
       general: `SELECT outcome, ${columns} FROM ${GENERAL_CALL}, ${NAMES}`,
-      usual: `SELECT is_drained, ${columns}, ${USUAL_COLUMNS} FROM ${USUAL_CALL}, ${NAMES}`,
-      keyed: `SELECT is_drained, ${columns}, ${USUAL_COLUMNS} FROM ${KEYED_CALL}, ${NAMES}`,
+      usual: `SELECT is_drained, ${columns}, ${SHORTCUT_COLUMNS} FROM ${USUAL_CALL}, ${NAMES}`,
+      keyed: `SELECT is_drained, ${columns}, ${SHORTCUT_COLUMNS} FROM ${KEYED_CALL}, ${NAMES}`,
     },
     decode(message) {
       const row = decoders.map((decode) => decode(message));
