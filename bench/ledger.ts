@@ -6,7 +6,13 @@ export interface Message {
   readonly body: string;
 }
 
-const bodyOf = (id: number, key: number): string => `${id} ${key} `.padEnd(BODY_BYTES, "m");
+const FILLING = "m".repeat(BODY_BYTES);
+
+/** Not by `padEnd`, which takes a good part of a client's time at these rates. */
+function bodyOf(id: number, key: number): string {
+  const label = `${id} ${key} `;
+  return label + FILLING.slice(label.length);
+}
 
 /** For messages that are counted but not told apart. */
 export const BODY = bodyOf(0, 0);
@@ -36,7 +42,7 @@ export class Ledger {
   }
 
   receive(body: string): void {
-    const [id = 0, key = 0] = body.split(" ", 2).map(Number);
+    const [id, key] = [Number.parseInt(body, 10), Number.parseInt(body.slice(body.indexOf(" ")), 10)];
     if (body !== bodyOf(id, key)) throw new Error(`A body came back changed: ${body}`);
     if (!this.#outstanding.delete(id)) throw new Error(`Message ${id} came twice, or was never sent.`);
     if (id < (this.#latestByKey?.get(key) ?? 0)) throw new Error(`Message ${id} of key ${key} was overtaken.`);

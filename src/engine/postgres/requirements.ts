@@ -19,7 +19,7 @@ export async function readDatabaseFacts(client: pg.Client): Promise<DatabaseFact
     SELECT current_database() AS name,
            current_setting('server_version_num')::int / 10000 AS major,
            current_setting('server_encoding') AS encoding,
-           EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i') AS "hasIcu",
+           EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu') AS "hasIcu",
            EXISTS (SELECT FROM pg_namespace WHERE nspname = 'parley') AS "hasSchema",
            has_database_privilege(current_database(), 'CREATE') AS "mayCreateSchema"`);
   return rows[0] as DatabaseFacts;
@@ -37,7 +37,7 @@ export function unmetRequirement(facts: DatabaseFacts): string | undefined {
     );
   }
   if (!facts.hasIcu) {
-    return "Parley needs a PostgreSQL built with ICU, as Debian's, Homebrew's and conda-forge's are.";
+    return "Parley needs a PostgreSQL built with ICU, as Debian's, Homebrew's and conda-forge's newest are.";
   }
   if (!facts.hasSchema && !facts.mayCreateSchema) {
     return (

@@ -45,7 +45,7 @@ export class Session {
   #abort: AbortController | undefined;
   #running: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
-  readonly #cleanUps: (() => unknown)[] = [];
+  #cleanUps: readonly (() => unknown)[] = [];
   #steps = 0;
   #sliceEndsAtMs = 0;
 
@@ -89,17 +89,18 @@ export class Session {
   }
 
   /** Never throws: every failure goes to `output`. */
-  async run(request: Request, output: Output): Promise<void> {
-    if (this.#closing) return this.report(this.#stopReason(), output);
+  run(request: Request, output: Output): Promise<void> {
+    if (this.#closing) return Promise.resolve(this.report(this.#stopReason(), output));
     this.activity.startRequest(request.id);
     this.broker.startRequest(this.transaction.count > 0);
     const bounded = request.allowance ? new BoundedOutput(output, request.allowance, this) : output;
     this.#running = runRequest(this, request, bounded);
-    await this.#running;
-    this.memory.endRequest();
-    this.activity.endRequest();
-    this.#running = undefined;
-    if (this.isStopped) this.#abort = undefined;
+    return this.#running.then(() => {
+      this.memory.endRequest();
+      this.activity.endRequest();
+      this.#running = undefined;
+      if (this.isStopped) this.#abort = undefined;
+    });
   }
 
   /** Stops the running request, if any. The session and its transaction stay. */
@@ -124,7 +125,8 @@ export class Session {
 
   /** Runs `cleanUp` when the session ends, after its transaction has rolled back. */
   onClose(cleanUp: () => unknown): void {
-    this.#cleanUps.push(cleanUp);
+    // `push` would make room for sixteen more.
+    this.#cleanUps = this.#cleanUps.concat(cleanUp);
   }
 
   /** Lets other requests in when this one has computed for a while. */
@@ -186,7 +188,7 @@ export class Session {
     if (this.#running) await this.#running;
     if (this.transaction.count > 0) await this.transaction.abandon();
     this.memory.close();
-    for (const cleanUp of this.#cleanUps.reverse()) {
+    for (const cleanUp of this.#cleanUps.toReversed()) {
       try {
         const done = cleanUp();
         if (done instanceof Promise) await done;

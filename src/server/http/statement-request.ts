@@ -41,8 +41,8 @@ export interface StatementRequest {
   readonly notice?: string | undefined;
   /** Its Idempotency-Key. */
   readonly key: string | undefined;
-  /** Is the same for two requests only if one repeats the other. */
-  readonly fingerprint: () => string;
+  /** Is the same for two requests only if one repeats the other. Empty unless it has a key or a sequence number. */
+  readonly fingerprint: string;
 }
 
 export const MAX_KEY_LENGTH = 255;
@@ -57,12 +57,17 @@ export function readStatementRequest(http: FastifyRequest<RawInput>, allowance: 
   const content = isJson ? readJson(http) : readScript(http);
   const { fields, notice } = content;
   const request = toRequest(content, http.id, allowance);
-  const fingerprint = (): string =>
-    createHash("sha256")
-      .update(JSON.stringify([isJson, Object.entries(http.query).sort()]))
-      .update(http.body ?? "")
-      .digest("base64");
-  return { fields, request, notice, key: readKey(http.headers["idempotency-key"]?.toString(), fields), fingerprint };
+  const key = readKey(http.headers["idempotency-key"]?.toString(), fields);
+  const fingerprint =
+    key === undefined && fields.sequence === undefined
+      ? ""
+      : createHash("sha256")
+          .update(JSON.stringify([isJson, Object.entries(http.query).sort()]))
+          .update(http.body ?? "")
+          .digest("base64");
+  // The request may wait for hours, and needs its bytes no more.
+  http.body = undefined;
+  return { fields, request, notice, key, fingerprint };
 }
 
 function readKey(key: string | undefined, { session }: StatementFields): string | undefined {

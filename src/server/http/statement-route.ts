@@ -1,5 +1,5 @@
 import type { ServerResponse } from "node:http";
-import type { FastifyInstance } from "fastify";
+import type { FastifyInstance, FastifyReply } from "fastify";
 import type { Engine } from "../../engine/index.ts";
 import type { Request } from "../../engine/session/request.ts";
 import type { Caller } from "../logins/authenticator.ts";
@@ -19,26 +19,32 @@ interface Exchange extends StatementRequest {
   readonly response: ServerResponse;
 }
 
+/** Here and in what it calls, `then` stands for `await` where each of thousands of waiting readers would keep a frame. */
 export function addStatementRoute(
   app: FastifyInstance,
   engine: Engine,
   sessions: Sessions,
   keyed: KeyedRequests,
 ): void {
-  app.post<RawInput>("/v1/statements", runStatements, async (http, reply) => {
+  app.post<RawInput>("/v1/statements", runStatements, (http, reply) => {
     const allowance = heldFor(reply.raw, engine.limiter.allowResult());
     const { fields, request, notice, key, fingerprint } = readStatementRequest(http, allowance);
     const output = new StatementReply(fields, allowance);
     const exchange = { fields, request, key, fingerprint, login: http.login, output, response: reply.raw };
     if (notice) output.message(notice);
     const { session } = fields;
-    const { status, headers, body } = await (session === undefined
-      ? answerAlone(exchange, engine, keyed)
-      : answerInSession(exchange, session, sessions));
+    const answering =
+      session === undefined ? answerAlone(exchange, engine, keyed) : answerInSession(exchange, session, sessions);
+    return answering.then(sending(reply));
+  });
+}
+
+function sending(reply: FastifyReply): (answer: Answer) => Answer["body"] {
+  return ({ status, headers, body }) => {
     reply.code(status).type("application/json; charset=utf-8");
     if (headers) reply.headers(headers);
     return body;
-  });
+  };
 }
 
 async function answerAlone(exchange: Exchange, engine: Engine, keyed: KeyedRequests): Promise<Answer> {
@@ -53,7 +59,7 @@ async function answerAlone(exchange: Exchange, engine: Engine, keyed: KeyedReque
     }
     return await keyed.answer({
       key: { loginId: login.id, text: key },
-      fingerprint: fingerprint(),
+      fingerprint,
       run: (enclosures) => runWhileConnected(client, { ...request, enclosures }, exchange),
       cancel: () => session.cancel(),
       answer: () => output.answer(session),
@@ -72,21 +78,16 @@ function answerInSession(exchange: Exchange, id: string, sessions: Sessions): Pr
   client.attend(response);
   if (fields.sequence === undefined) return runWhileConnected(client, request, exchange).then(answer);
   // A numbered request outlives its connection, since its client is going to ask for the reply again.
-  return client.sequence.answer({ sequence: fields.sequence, fingerprint: fingerprint() }, () =>
+  return client.sequence.answer({ sequence: fields.sequence, fingerprint }, () =>
     client.run(request, output).then(answer),
   );
 }
 
 /** Cancels the request if its client hangs up, so that a waiting RECEIVE takes no message for nobody. */
-async function runWhileConnected(
-  client: ClientSession,
-  request: Request,
-  { output, response }: Exchange,
-): Promise<void> {
-  if (response.destroyed) return;
+function runWhileConnected(client: ClientSession, request: Request, { output, response }: Exchange): Promise<void> {
+  if (response.destroyed) return Promise.resolve();
   const running = client.run(request, output);
   const cancel = (): void => void client.cancel();
   response.on("close", cancel);
-  await running;
-  response.off("close", cancel);
+  return running.then(() => void response.off("close", cancel));
 }

@@ -29,11 +29,11 @@ export function planReceive(statement: StatementOf<"receive">, scope: Scope): Ac
   const { deliver, canFail, budgetFor, calls } = planDestination(statement, scope);
   const waiting = planWaiting(wait, scope);
 
-  const receive = async (
+  const receive = (
     frame: Frame,
     databaseId: number,
     [top, handle, group]: readonly (string | null)[],
-  ): Promise<number> => {
+  ): Awaitable<number> => {
     const { broker, engine, transaction } = frame.session;
     const wanted = { top, handle, group, isAcrossGroups, budget: budgetFor(frame) };
     const reader = new Reader(frame, databaseId, queue, calls, wanted);
@@ -53,14 +53,13 @@ export function planReceive(statement: StatementOf<"receive">, scope: Scope): Ac
       return outcome;
     };
     // If the column list fails, the messages must stay on the queue.
-    await waiting(frame, {
+    const waited = waiting(frame, {
       reader,
       handle,
       isAcrossGroups,
       look: canFail ? (mayMiss) => transaction.atomically(() => look(mayMiss)) : look,
     });
-    if (count === 0) await deliver(frame, [], false);
-    return count;
+    return andThen(waited, () => count || andThen(deliver(frame, [], false), () => 0));
   };
   return (frame) =>
     andThen(evaluateAll(frame, operands), (values) => {

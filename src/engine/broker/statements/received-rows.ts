@@ -1,7 +1,7 @@
 import { callOf, type TextRow } from "../../postgres/query.ts";
 import { fromPostgres, type Row, type Value } from "../../values/index.ts";
 import { messageText } from "../message-body.ts";
-import { QUEUE_COLUMNS } from "../queue-columns.ts";
+import { MESSAGE_TEXT, QUEUE_COLUMNS } from "../queue-columns.ts";
 
 const GENERAL_CALL = callOf("run_receive", 17);
 const USUAL_CALL = callOf("run_usual_receive", 7);
@@ -57,7 +57,7 @@ const COMMON = {
   conversation_group_id: "group_id",
   message_sequence_number: "sequence",
   message_type_name: "message_type_name",
-  message_body: "body",
+  message_body: "parley.body_as_text(body)",
 };
 const RARE = {
   priority: "priority",
@@ -77,6 +77,7 @@ const [ENCODING, HANDLE] = [1, 2];
 const [STATUS, TEXT] = [0, QUEUE_COLUMNS.length];
 const BODY = QUEUE_COLUMNS.findIndex(({ name }) => name === "message_body");
 const READY = 1;
+const BLANK_ROW = [...QUEUE_COLUMNS, MESSAGE_TEXT].map((_column, index): Value => (index === STATUS ? READY : null));
 
 export function handleOf(message: TextRow): string {
   return message[HANDLE] ?? "";
@@ -91,10 +92,12 @@ export function planRows(uses: ReadonlySet<number>): { calls: Calls; decode: (me
     ...Object.entries(COMMON).filter(([name], place) => place === 0 || used.includes(name)),
     ...(used.some((name) => name in RARE) ? Object.entries(RARE) : []),
   ];
-  const decoders = QUEUE_COLUMNS.map(({ name, type }, index): ((message: TextRow) => Value) => {
-    const [place, decode] = [HANDLE + fetched.findIndex(([column]) => column === name), fromPostgres(type)];
-    return isUsed(index) ? ({ [place]: text }) => (text ? decode(text) : null) : () => null;
-  });
+  const placeOf = (name: string): number => HANDLE + fetched.findIndex(([column]) => column === name);
+  const decoders = QUEUE_COLUMNS.flatMap(({ name, type }, index) =>
+    isUsed(index) && index !== BODY ? [{ index, place: placeOf(name), decode: fromPostgres(type) }] : [],
+  );
+  const [hasBytes, hasText] = [uses.has(BODY), uses.has(TEXT)];
+  const bodyPlace = placeOf("message_body");
   const columns = `encoding, ${fetched.map(([, sql]) => sql).join(", ")}`;
   return {
     calls: {
@@ -103,10 +106,20 @@ export function planRows(uses: ReadonlySet<number>): { calls: Calls; decode: (me
       keyed: `SELECT is_drained, ${columns}, ${SHORTCUT_COLUMNS} FROM ${KEYED_CALL}, ${NAMES}`,
     },
     decode(message) {
-      const row = decoders.map((decode) => decode(message));
-      const body = row[BODY];
-      row[STATUS] = READY;
-      row[TEXT] = uses.has(TEXT) && Buffer.isBuffer(body) ? messageText(body, message[ENCODING] ?? null) : null;
+      const row = BLANK_ROW.slice();
+      for (const { index, place, decode } of decoders) {
+        const text = message[place];
+        if (text) row[index] = decode(text);
+      }
+      const body = (hasBytes || hasText) && message[bodyPlace];
+      if (!body) return row;
+      const [isPlain, encoding = null] = [!body.startsWith("\\"), message[ENCODING]];
+      if (isPlain && !hasBytes && encoding !== "utf16") row[TEXT] = body;
+      else {
+        const bytes = isPlain ? Buffer.from(body) : Buffer.from(body.slice(2), "hex");
+        row[BODY] = bytes;
+        if (hasText) row[TEXT] = messageText(bytes, encoding);
+      }
       return row;
     },
   };
