@@ -2,8 +2,8 @@ import { PerformanceObserver } from "node:perf_hooks";
 import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
 import { MEGABYTE } from "../engine/limits/defaults.ts";
 
-/** What is allocated between two minor collections. V8 would let it grow to eight times this, which makes requests no faster. */
-const YOUNG_BYTES = 8 * MEGABYTE;
+/** What is allocated between two minor collections. V8 would let it grow to sixteen times this, which makes requests no faster. */
+const YOUNG_BYTES = 4 * MEGABYTE;
 /** Garbage may grow to this before a full collection, or to a share of what is live if that is more. */
 const GARBAGE_BYTES = 12 * MEGABYTE;
 const LEAST_GROWTH_PERCENT = 10;

@@ -170,6 +170,29 @@ test("on a busy queue, a message is the next again after a rollback to a savepoi
   expect(results.flatMap(({ rows }) => rows.flat())).toEqual(times(120, (n) => `${Math.floor(n / 2)}`));
 });
 
+test("RECEIVE gives every body as a SELECT on the queue does", async () => {
+  const { queue } = await openQueue(true);
+  const bodies = [
+    ...[
+      "'plain'",
+      "'\\x41'",
+      "'a\\b'",
+      "'café'",
+      "'a' + CHAR(0)",
+      "CHAR(10) + CHAR(127)",
+      "REPLICATE('a', 2000)",
+      "''",
+    ],
+    ...["N'中文'", "N'ⵎ乎'", "N'plain'", "0x4142", "0x5C7834", "0x41FF", "0xEFBBBF41", "0xFFFE4100"],
+  ];
+  const send = bodies.map((body) => `SEND TO SERVICE '${queue}' (${body}) WITH KEY = 'k';`).join(" ");
+  for (const columns of ["message_text", "message_body", "message_body, message_text"]) {
+    const seen = await server.rows(`${send} SELECT ${columns} FROM ${queue} ORDER BY queuing_order`);
+    expect(seen).toHaveLength(bodies.length);
+    expect(await server.rows(`RECEIVE ${columns} FROM ${queue}`)).toEqual(seen);
+  }
+});
+
 test("every commit between two rollbacks clears the count, however quickly they follow", async () => {
   const { queue, dialogs } = await openQueue(true);
   await server.rows("SEND ON CONVERSATION @h", { paramSets: times(120, () => ({ h: dialogs[0].h })) });

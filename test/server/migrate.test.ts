@@ -2,7 +2,7 @@ import { pino } from "pino";
 import { describe, expect, test } from "vitest";
 import { migrate } from "../../src/engine/postgres/migrate.ts";
 import { unmetRequirement } from "../../src/engine/postgres/requirements.ts";
-import { asSuperuser, createDatabase } from "../support/database.ts";
+import { asSuperuser, createDatabase, queryOnce } from "../support/database.ts";
 
 const logger = pino({ level: "silent" });
 const first = {
@@ -73,10 +73,16 @@ describe("a database that cannot hold Parley is refused with the reason", () => 
     await expect(migrate(connection, logger)).rejects.toThrow(/GRANT CREATE ON DATABASE/);
   });
 
-  test("an old PostgreSQL, or one without ICU", () => {
+  // From version 16, a build without ICU still lists one ICU collation.
+  test("no root collation from ICU", async () => {
+    const { connection } = await createDatabase();
+    await queryOnce({ ...connection, user: "postgres" }, 'DROP COLLATION pg_catalog."und-x-icu"');
+    await expect(migrate(connection, logger)).rejects.toThrow(/built with ICU/);
+  });
+
+  test("an old PostgreSQL", () => {
     const fit = { name: "app", major: 15, encoding: "UTF8", hasIcu: true, hasSchema: false, mayCreateSchema: true };
     expect(unmetRequirement(fit)).toBeUndefined();
     expect(unmetRequirement({ ...fit, major: 14 })).toMatch(/15 or later.*version 14/);
-    expect(unmetRequirement({ ...fit, hasIcu: false })).toMatch(/ICU/);
   });
 });
