@@ -11,6 +11,8 @@ export default defineConfig({
     maxConcurrency: 4,
     // Many tests spend their time waiting, so even two cores have room for three files.
     maxWorkers: Math.max(3, availableParallelism() - 1),
+    // Loading and warming up the server for each file anew would take a third of the run.
+    isolate: false,
     experimental: { fsModuleCache: true },
   },
 });

@@ -15,6 +15,7 @@ const [UP, CTRL_C, CTRL_D] = ["\x1b[A", "\x03", "\x04"];
 const pasted = (text: string) => `\x1b[200~${text}\x1b[201~`;
 
 vi.stubEnv("TERM", "xterm");
+afterAll(() => void vi.unstubAllEnvs());
 const server = await startServer();
 afterAll(() => server.stop());
 await server.run(`

@@ -1,14 +1,11 @@
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { Throttle } from "../../src/server/logins/throttle.ts";
-
-const delays = vi.hoisted(() => [] as number[]);
-vi.mock("node:timers/promises", () => ({ setTimeout: async (ms) => void delays.push(ms) }));
-afterEach(() => void delays.splice(0));
 
 const [right, wrong] = [async () => true, async () => false];
 
 test("repeated failures are slowed more and more, but never a success or another address", async () => {
-  const throttle = new Throttle();
+  const delays: number[] = [];
+  const throttle = new Throttle(async (ms) => delays.push(ms));
   for (let guess = 0; guess < 8; guess += 1) await throttle.check("a", guess % 2 ? "sa" : "SA", wrong);
   expect(await throttle.check("a", "sa", right)).toBe(true);
   await throttle.check("b", "sa", wrong);
@@ -16,7 +13,7 @@ test("repeated failures are slowed more and more, but never a success or another
 });
 
 test("a flood is turned away, and another address waits for one hash of it", async () => {
-  const throttle = new Throttle();
+  const throttle = new Throttle(async () => {});
   const hashed: string[] = [];
   const check = (address, name) => throttle.check(address, name, async () => hashed.push(address) < 0);
   const flood = Array.from({ length: 40 }, (_, index) => check("stranger", `name${index % 4}`));

@@ -19,6 +19,11 @@ export class Throttle {
   readonly #byLogin = new Lines(MAX_WAITING_FOR_LOGIN);
   readonly #byAddress = new Lines(MAX_WAITING_FOR_ADDRESS);
   readonly #overall = new Lines(Number.POSITIVE_INFINITY);
+  readonly #pause: (ms: number) => Promise<unknown>;
+
+  constructor(pause: (ms: number) => Promise<unknown> = sleep) {
+    this.#pause = pause;
+  }
 
   check(address: string, name: string, verify: () => Promise<boolean>): Promise<boolean> {
     const line = `${address} ${name.toLowerCase()}`;
@@ -27,7 +32,7 @@ export class Throttle {
       const failures = (this.#failures.get(line) ?? 0) + 1;
       this.#failures.set(line, failures);
       if (failures > FREE_FAILURES) {
-        await sleep(Math.min(FIRST_DELAY_MS * 2 ** (failures - FREE_FAILURES - 1), MAX_DELAY_MS));
+        await this.#pause(Math.min(FIRST_DELAY_MS * 2 ** (failures - FREE_FAILURES - 1), MAX_DELAY_MS));
       }
       return false;
     });
