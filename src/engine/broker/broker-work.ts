@@ -196,11 +196,11 @@ export class BrokerWork implements TransactionListener {
     rollback: Query,
     run: (queries: readonly Query[]) => Promise<QueryResult[]>,
   ): Promise<void> {
-    const { drained, heads } = this.#deeds;
+    const { drained, heads, locked } = this.#deeds;
     drained.clear();
     for (const head of heads) head.distrust();
     this.#deeds.hasRolledBackInPart = true;
-    const since = (this.#done?.locked.list() ?? []).slice(mark).map(({ entry }) => entry);
+    const since = locked.after(mark);
     const kept = since.slice(-MAX_ADVISORY_LOCKS);
     if (kept.length === 0) return void (await run([rollback]));
     const [queues, databases, groups] = ([0, 1, 2] as const).map((part) => kept.map((entry) => entry[part]));
@@ -213,12 +213,7 @@ export class BrokerWork implements TransactionListener {
   }
 
   undoneTo(mark: number): void {
-    this.#forget(
-      this.#deeds.locked
-        .list()
-        .slice(mark)
-        .map(({ entry }) => entry[2]),
-    );
+    this.#forget(this.#deeds.locked.after(mark).map(([, , group]) => group));
   }
 
   /** Another transaction may take a group that this one has lost, so a later rollback must not wait to lock it again. */

@@ -40,9 +40,16 @@ export class GroupList {
     return [...this.#index().values()];
   }
 
+  /** Those added since `size` was `mark`. */
+  after(mark: number): GroupEntry[] {
+    return this.list()
+      .slice(mark)
+      .map(({ entry }) => entry);
+  }
+
   /** Quicker than `list`, but it may give a group twice. */
   entries(): readonly GroupEntry[] {
-    return this.#indexed ? this.list().map(({ entry }) => entry) : this.#latest;
+    return this.#indexed ? this.after(0) : this.#latest;
   }
 
   #index(): Map<string, Listed> {

@@ -19,3 +19,8 @@ export const SA_NAME = "sa";
 export function isExempt({ id, dboOf }: Actor, databaseId?: number): boolean {
   return id === SA.id || (dboOf !== undefined && dboOf === databaseId);
 }
+
+/** A verb's p_actor, which is null for one that needs no permission. */
+export function idToCheck(actor: Actor, databaseId?: number): number | null {
+  return isExempt(actor, databaseId) ? null : actor.id;
+}

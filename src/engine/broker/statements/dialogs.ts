@@ -2,7 +2,7 @@ import type { StatementOf } from "../../../grammar/index.ts";
 import type { Action } from "../../planner/plan.ts";
 import type { Scope } from "../../planner/scope.ts";
 import { callOf, fixed, type Query } from "../../postgres/query.ts";
-import { isExempt } from "../../security/actor.ts";
+import { idToCheck } from "../../security/actor.ts";
 import { type Check, checkedVerb } from "../../security/verb-checks.ts";
 import type { Frame } from "../../session/frame.ts";
 import { INT, NVARCHAR_MAX, nvarchar, UNIQUEIDENTIFIER } from "../../values/index.ts";
@@ -64,7 +64,7 @@ function runPlainly(frame: Frame, verb: Verb, _values: Values): Promise<Answer> 
 
 async function runUsualEnd(frame: Frame, verb: Verb, [handle]: Values): Promise<Answer> {
   const { actor, database, engine } = frame.session;
-  const caller = [isExempt(actor, database.id) ? null : actor.id, frame.routine?.id];
+  const caller = [idToCheck(actor, database.id), frame.routine?.id];
   const finding = engine.findings.of(["end", database.id, ...caller]);
   const usual = (): Query => fixed(USUAL_END, database.id, handle, finding.facts.known, ...caller);
   const answer = await runVerb(frame, (waits) => (waits ? verb(true) : usual()));

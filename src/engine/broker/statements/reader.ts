@@ -1,7 +1,7 @@
 import type { ObjectName } from "../../../grammar/index.ts";
 import { DEFAULT_SCHEMA } from "../../catalog/objects.ts";
 import { fixed, type Query, type TextRow } from "../../postgres/query.ts";
-import { isExempt } from "../../security/actor.ts";
+import { idToCheck } from "../../security/actor.ts";
 import type { Frame } from "../../session/frame.ts";
 import type { Finding } from "../findings.ts";
 import type { GroupEntry, Outcome } from "../outcome.ts";
@@ -120,7 +120,7 @@ export class Reader {
 
   get #actorId(): number | null {
     const { actor } = this.#frame.session;
-    return isExempt(actor, this.#databaseId) ? null : actor.id;
+    return idToCheck(actor, this.#databaseId);
   }
 }
 

@@ -1,5 +1,5 @@
 import { callOf, type TextRow } from "../../postgres/query.ts";
-import { fromPostgres, type Row, type Value } from "../../values/index.ts";
+import { fromPostgres, type Row, VARBINARY_MAX, type Value } from "../../values/index.ts";
 import { messageText } from "../message-body.ts";
 import { MESSAGE_TEXT, QUEUE_COLUMNS } from "../queue-columns.ts";
 
@@ -77,6 +77,7 @@ const [ENCODING, HANDLE] = [1, 2];
 const [STATUS, TEXT] = [0, QUEUE_COLUMNS.length];
 const BODY = QUEUE_COLUMNS.findIndex(({ name }) => name === "message_body");
 const READY = 1;
+const decodeBody = fromPostgres(VARBINARY_MAX);
 const BLANK_ROW = [...QUEUE_COLUMNS, MESSAGE_TEXT].map((_column, index): Value => (index === STATUS ? READY : null));
 
 export function handleOf(message: TextRow): string {
@@ -116,9 +117,9 @@ export function planRows(uses: ReadonlySet<number>): { calls: Calls; decode: (me
       const [isPlain, encoding = null] = [!body.startsWith("\\"), message[ENCODING]];
       if (isPlain && !hasBytes && encoding !== "utf16") row[TEXT] = body;
       else {
-        const bytes = isPlain ? Buffer.from(body) : Buffer.from(body.slice(2), "hex");
+        const bytes = isPlain ? Buffer.from(body) : decodeBody(body);
         row[BODY] = bytes;
-        if (hasText) row[TEXT] = messageText(bytes, encoding);
+        if (hasText && Buffer.isBuffer(bytes)) row[TEXT] = messageText(bytes, encoding);
       }
       return row;
     },

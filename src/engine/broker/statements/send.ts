@@ -6,7 +6,7 @@ import { type Action, type Awaitable, andThen } from "../../planner/plan.ts";
 import type { Scope } from "../../planner/scope.ts";
 import { MAX_SHARED_BYTES } from "../../postgres/group-commit.ts";
 import { callOf, fixed, type Query } from "../../postgres/query.ts";
-import { isExempt } from "../../security/actor.ts";
+import { idToCheck } from "../../security/actor.ts";
 import { checkedVerb } from "../../security/verb-checks.ts";
 import type { Frame } from "../../session/frame.ts";
 import { FLOAT, NVARCHAR_MAX } from "../../values/index.ts";
@@ -17,8 +17,8 @@ import type { Parcel } from "../parcels.ts";
 import { runVerb, suggestName } from "../verb.ts";
 import { evaluateAll, planHandle, planName, planOperand, planRequired } from "./operands.ts";
 
-const SEND = "SELECT parley.run_send($1, $2, $3, $4, $5, $6, $7, $8)";
-const SEND_TO = "SELECT parley.run_send_to($1, $2, $3, $4, $5, $6, $7, $8, $9)";
+const SEND = `SELECT ${callOf("run_send", 8)}`;
+const SEND_TO = `SELECT ${callOf("run_send_to", 9)}`;
 const FIRST_SEND = `SELECT ${callOf("run_first_send", 9)}`;
 const NO_VERDICTS = "{}";
 
@@ -73,7 +73,7 @@ export function planSend(statement: StatementOf<"send">, scope: Scope): Action {
 
 function onDialog(frame: Frame, handle: string | null, messageType: string | null, { bytes, encoding }: Body): Sending {
   const { actor, broker, database } = frame.session;
-  const actorId = isExempt(actor, database.id) ? null : actor.id;
+  const actorId = idToCheck(actor, database.id);
   const sending: Sending = {
     bytes,
     verb(waits, verdicts) {
@@ -144,7 +144,7 @@ function oneWay(frame: Frame, operands: readonly (string | null)[], { bytes, enc
     },
     parcel(verdicts) {
       if (delay !== null || (key?.length ?? 0) > MAX_SHARED_BYTES) return undefined;
-      const from = [isExempt(actor) ? null : actor.id, frame.routine?.id, database.id];
+      const from = [idToCheck(actor), frame.routine?.id, database.id];
       const label = ["run_sends_to", ...from, encoding, verdicts, messageType, service, contract] as const;
       return { label, address: key, body: bytes };
     },
