@@ -5,7 +5,9 @@ import type { Logger } from "pino";
 import { startChores } from "./background/chores.ts";
 import { Presence } from "./background/presence.ts";
 import { Findings } from "./broker/findings.ts";
-import { type Parcel, ParcelMerger } from "./broker/parcels.ts";
+import type { Outcome } from "./broker/outcome.ts";
+import { ParcelMerger } from "./broker/parcel-merger.ts";
+import type { Parcel } from "./broker/parcels.ts";
 import { PoisonCounts } from "./broker/poison.ts";
 import { QueueHeads } from "./broker/queue-heads.ts";
 import { Validator } from "./broker/validation.ts";
@@ -48,7 +50,7 @@ export class Engine {
   readonly logger: Logger;
   readonly limiter: Limiter;
   readonly pool: Pool;
-  readonly groupCommit: GroupCommit<Parcel>;
+  readonly groupCommit: GroupCommit<Parcel, Outcome>;
   readonly databases: Databases;
   readonly entrances: Entrances;
   readonly presence: Presence;
@@ -79,7 +81,7 @@ export class Engine {
     this.plans = new PlanCache(this.limiter);
     this.#connector = new Connector(connection, this.serverId, this.limiter);
     this.pool = new Pool(this.#connector, poolSize, this.limiter);
-    this.groupCommit = new GroupCommit(this.pool, new ParcelMerger(this.findings));
+    this.groupCommit = new GroupCommit(this.pool, new ParcelMerger(this.findings, this.wakeUps.waiters));
     this.databases = new Databases(this.pool);
     this.entrances = new Entrances(this.pool, this.databases);
     const { serverId, pool, wakeUps } = this;

@@ -152,6 +152,17 @@ test("concurrent SENDs that share a statement each get their own answer", async 
   expect(numbers).toEqual(times(16, (index) => numbers[0] + index));
 });
 
+test("concurrent paramSets that share a commit each happen in full, or not at all", async () => {
+  const handles = await Promise.all(times(6, () => begin("Sender", "Urgent")));
+  const sendMany = async (h, client) => {
+    const paramSets = times(20, (n) => ({ h: n === 15 && client % 2 ? dialogs.endedThere : h, body: `${client}` }));
+    return (await server.run("SEND ON CONVERSATION @h (@body)", { paramSets })).errors[0]?.number;
+  };
+  expect(await Promise.all(handles.map(sendMany))).toEqual(times(6, (client) => (client % 2 ? 8429 : undefined)));
+  const sent = "SELECT message_text, COUNT(*) FROM Urgent WHERE message_text LIKE '_' GROUP BY message_text ORDER BY 1";
+  expect(await server.rows(sent)).toEqual(["0", "2", "4"].map((client) => [client, 20]));
+});
+
 test("paramSets need the same permissions, and a revoke holds at once", async () => {
   const app = connect(server.url, "app:a long password 1");
   const errorOf = async (sql, h) => (await app.run(sql, { paramSets: times(3, () => ({ h })) })).errors[0]?.number;

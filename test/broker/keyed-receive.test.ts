@@ -24,7 +24,7 @@ const ROLL_BACK_ONE = "BEGIN TRAN; RECEIVE TOP (1) * FROM @q; ROLLBACK;";
 const HIGH = "CREATE BROKER PRIORITY @q FOR CONVERSATION SET (LOCAL_SERVICE_NAME = @q, PRIORITY_LEVEL = 9);";
 
 /** Searches start at the body a2. `holding` stays open meanwhile. The last column says whether the shortcut answers. */
-test.each([
+const CASES = [
   ["free keys", send("a2", "b1", "a3", "c1"), "", true],
   ["more than its TOP", send("a2", "b1", "c1", "d1", "e1", "a3"), "", true],
   ["another key before its start", send("z1", "a2", "b1"), "", true],
@@ -43,10 +43,21 @@ test.each([
     false,
   ],
   ["more bytes than it may take", send("a2", "b".repeat(7000)), "", false],
-])(
-  "given %s, the keyed shortcut takes what the verb takes, or leaves it to the verb",
-  async (_name, setUp, holding, answers) => {
+];
+const SKIP_IDS = "SELECT setval('parley.messages_id_seq', nextval('parley.messages_id_seq') + 10000)";
+const SURVEY = "SELECT parley.raise_floors(ARRAY(SELECT max(id) FROM parley.queues))";
+/** They decide whether parley.keyed_messages walks the queue or looks each key up. */
+const FLOORS = [
+  ["low ids", []],
+  ["no floor", [SKIP_IDS]],
+  ["a floor", [SKIP_IDS, SURVEY, SURVEY]],
+];
+
+test.each(FLOORS.flatMap(([floor, steps]) => CASES.map(([name, ...rest]) => [name, floor, steps, ...rest])))(
+  "given %s and %s, the keyed shortcut takes what the verb takes, or leaves it to the verb",
+  async (_name, _floor, steps, setUp, holding, answers) => {
     const queue = await openQueue();
+    for (const step of steps) await server.postgres(step);
     await server.rows(setUp.replaceAll("@q", queue));
     const [[start]] = await server.rows(`SELECT queuing_order FROM ${queue} WHERE message_text = 'a2'`);
     const holder = await server.openSession();
@@ -70,6 +81,20 @@ test.each([
     if (answers) expect(messagesOf(taken)).toEqual(messagesOf(expected));
   },
 );
+
+test("a key's message that commits late is not overtaken, however often the floor was raised meanwhile", async () => {
+  const queue = await openQueue();
+  const [late, reader] = await Promise.all(times(2, () => connectOutside(server.database.connection)));
+  await server.postgres(SKIP_IDS);
+  await late.query(`BEGIN; SELECT parley.send_to('${queue}', 'a1', key => 'a')`);
+  for (const step of [SKIP_IDS, SURVEY, SURVEY]) await server.postgres(step);
+  await late.query("COMMIT");
+  await server.rows(send("a2").replaceAll("@q", queue));
+  const { rows } = await reader.query(`
+    SELECT count(*)::int FROM (SELECT * FROM parley.messages ORDER BY id DESC LIMIT 1) a2, parley.services s,
+      parley.keyed_messages(s.queue_id, s.id, a2.priority, ARRAY[a2.handle], a2.id) WHERE s.name = '${queue}'`);
+  expect(rows).toEqual([{ count: 2 }]);
+});
 
 test("a busy queue is read by the shortcut, whose keys stay held through a rollback to a savepoint", async () => {
   const queue = await openQueue();

@@ -11,7 +11,9 @@ const MAX_KEY_CHARACTERS = 2_000_000;
  */
 export class Finding {
   /** The part of an outcome that holds for as long as its `known` does. */
-  facts: Pick<Outcome, "known" | "queue" | "poisonAction"> = {};
+  facts: Pick<Outcome, "known" | "target" | "queue" | "poisonAction"> = {};
+  /** Where the last such SEND that ran alone arrived, and so where the next one probably will. */
+  lastQueue: number | undefined;
   #restAfterMiss = 0;
   #rest = 0;
 
@@ -21,8 +23,8 @@ export class Finding {
   }
 
   /** Takes in an outcome, which has `known` if the verb has learnt anything. */
-  learn({ known }: Outcome): void {
-    if (known) this.facts = { known };
+  learn({ known, target }: Outcome): void {
+    if (known) this.facts = { known, target };
   }
 
   noteShortcut(hasWorked: boolean): void {

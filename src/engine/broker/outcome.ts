@@ -43,6 +43,8 @@ export interface Outcome {
   readonly isDrained?: boolean | null;
   /** What the verb found in the catalog, to be handed back to it; see `Finding`. */
   readonly known?: string | null | undefined;
+  /** Where a bulk call's one-way messages go. The server works out their groups. */
+  readonly target?: readonly [serviceId: number, queueId: number, databaseId: number] | null | undefined;
   /** The places, from 1, of the parcels that a bulk call has not sent. */
   readonly left?: readonly number[] | null;
   /** Set if the queue has poison message handling. */
@@ -53,7 +55,7 @@ export interface Outcome {
   readonly more?: boolean;
 }
 
-const NOTHING: Outcome = {};
+export const NOTHING: Outcome = {};
 
 /** A verb that was not permitted to run has its outcome last; see `checkedVerb`. */
 export function outcomeOf(rows: readonly TextRow[]): Outcome {

@@ -1,7 +1,7 @@
-import type { Merged, Merger } from "../postgres/group-commit.ts";
-import { byteStrings, callOf, fixed, type Query, type TextRow } from "../postgres/query.ts";
+import { byteStrings, callOf, fixed, type Query, type TextRow, uuids } from "../postgres/query.ts";
 import type { Finding, Findings } from "./findings.ts";
-import { type Outcome, outcomeOf } from "./outcome.ts";
+import { keyHandle, oneWayHandle } from "./key-handles.ts";
+import { type GroupEntry, type Outcome, outcomeOf } from "./outcome.ts";
 
 /** A SEND whose operands have been worked out. Those with equal labels can go in one call. */
 export interface Parcel {
@@ -19,7 +19,8 @@ export type Label = readonly [verb: keyof typeof CALLS, ...shared: (string | num
 const CALLS = { run_sends: `SELECT ${callOf("run_sends", 14)}`, run_sends_to: `SELECT ${callOf("run_sends_to", 12)}` };
 
 export function isSameLabel(one: Label, other: Label): boolean {
-  return one.every((value, index) => value === other[index]);
+  for (let at = 0; at < one.length; at += 1) if (one[at] !== other[at]) return false;
+  return true;
 }
 
 /** The call that sends parcels of one label. */
@@ -27,6 +28,9 @@ export class Shipment {
   readonly finding: Finding;
   readonly #parcels: Parcels;
   readonly #hasBody: boolean;
+  /** Of one-way messages: their groups once the service is known, and until then their keys' handles. */
+  #handles: readonly string[] = [];
+  #serviceId: number | undefined;
 
   constructor(findings: Findings, parcels: Parcels) {
     this.#parcels = parcels;
@@ -37,7 +41,7 @@ export class Shipment {
   query(isAllOrNone: boolean): Query {
     const [verb, ...shared] = this.#parcels[0].label;
     const addresses = this.#parcels.map(({ address }) => address);
-    const own = verb === "run_sends" ? [isAllOrNone, ...byDialog(addresses)] : [addresses];
+    const own = verb === "run_sends" ? [isAllOrNone, ...byDialog(addresses)] : [this.#hash(addresses)];
     const bodies = byteStrings(this.#parcels.map(({ body }) => body));
     return fixed(CALLS[verb], ...own, bodies, this.finding.facts.known, this.#hasBody, ...shared);
   }
@@ -46,7 +50,21 @@ export class Shipment {
   outcomeOf(rows: readonly TextRow[]): Outcome {
     const outcome = outcomeOf(rows);
     this.finding.learn(outcome);
-    return outcome;
+    if (!outcome.target || outcome.left) return outcome;
+    const [serviceId, queueId, databaseId] = outcome.target;
+    const groupOf = (handle: string): string =>
+      this.#serviceId === undefined ? oneWayHandle(serviceId, handle) : handle;
+    return { arrived: this.#handles.map((handle): GroupEntry => [queueId, databaseId, groupOf(handle)]) };
+  }
+
+  /** PostgreSQL would take twice as long over it, and then have to tell the server. */
+  #hash(keys: readonly (string | null)[]): Buffer {
+    const serviceId = this.finding.facts.target?.[0];
+    this.#serviceId = serviceId;
+    this.#handles = keys.map((key) =>
+      serviceId === undefined ? keyHandle(key) : oneWayHandle(serviceId, keyHandle(key)),
+    );
+    return uuids(this.#handles);
   }
 }
 
@@ -62,36 +80,4 @@ function byDialog(handles: readonly (string | null)[]): [(string | null)[], numb
     offsets.push(dialog.sent++);
   }
   return [[...dialogs.keys()], [...dialogs.values()].map(({ sent }) => sent), turns, offsets];
-}
-
-/** No row is an empty outcome. */
-const SENT: TextRow[] = [];
-
-/** Merges different sessions' SENDs. The first that is sent is told the outcome of all, and so wakes their readers. */
-export class ParcelMerger implements Merger<Parcel> {
-  readonly #findings: Findings;
-
-  constructor(findings: Findings) {
-    this.#findings = findings;
-  }
-
-  isAlike(one: Parcel, other: Parcel): boolean {
-    return isSameLabel(one.label, other.label);
-  }
-
-  /** Even one parcel goes faster in bulk than by its verb, unless it is handed back. */
-  merge(parcels: Parcels): Merged | undefined {
-    const shipment = new Shipment(this.#findings, parcels);
-    const { finding } = shipment;
-    if (parcels.length === 1 && finding.isResting) return void finding.noteLongWay();
-    return {
-      query: shipment.query(false),
-      split(rows) {
-        const left = new Set(shipment.outcomeOf(rows).left);
-        finding.noteShortcut(left.size < parcels.length);
-        const first = parcels.findIndex((_parcel, index) => !left.has(index + 1));
-        return parcels.map((_parcel, index) => (left.has(index + 1) ? undefined : index === first ? rows : SENT));
-      },
-    };
-  }
 }

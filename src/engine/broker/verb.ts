@@ -21,8 +21,9 @@ export type Verb = (waits: boolean) => Query;
  * Only when the group is held does a second one wait, as a statement that can be cancelled or time out.
  */
 export async function runVerb(frame: Frame, verb: Verb, parcel?: Parcel): Promise<Answer> {
-  const rows = await frame.session.transaction.share(() => verb(false), parcel);
-  return andThen(accept(frame, rows), (answer) => (answer.outcome.busy ? awaitVerb(frame, verb(true)) : answer));
+  const shared = await frame.session.transaction.share(() => verb(false), parcel);
+  const accepted = Array.isArray(shared) ? accept(frame, shared) : accept(frame, [], shared);
+  return andThen(accepted, (answer) => (answer.outcome.busy ? awaitVerb(frame, verb(true)) : answer));
 }
 
 /** A first attempt that shares no commit, for the verbs that read. */
@@ -34,9 +35,8 @@ export async function awaitVerb(frame: Frame, call: Query): Promise<Answer> {
   return accept(frame, lastRows(await frame.session.transaction.write([call], undefined, "transaction")));
 }
 
-function accept(frame: Frame, rows: readonly TextRow[]): Awaitable<Answer> {
+function accept(frame: Frame, rows: readonly TextRow[], outcome: Outcome = outcomeOf(rows)): Awaitable<Answer> {
   const { broker, transaction } = frame.session;
-  const outcome = outcomeOf(rows);
   broker.note(outcome, transaction.count > 0);
   return outcome.error ? refuse(frame, outcome.error, outcome.missing) : { outcome, rows };
 }

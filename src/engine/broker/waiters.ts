@@ -1,47 +1,6 @@
+import type { Connection } from "../postgres/connection.ts";
 import type { GroupEntry } from "./outcome.ts";
-
-/** A WAITFOR that has found nothing yet. It holds no connection. */
-export class Waiter {
-  /** Known once it has looked. */
-  queueId: number | undefined;
-  /** The group that its WHERE stands for; without one it takes any message of its queue. */
-  group: string | undefined;
-  readonly handle: string | undefined;
-  /** It may take many groups at once, so news of several wakes it alone, and it passes the turn on. */
-  readonly isAcrossGroups: boolean;
-  /** Something happened since it last began to look, so that look's "nothing" is out of date. */
-  isSignalled = false;
-  /** The poll has seen messages that nobody announced. They may lie anywhere in the queue, and be enough for others too. */
-  isPrompted = false;
-  #wake: (() => void) | undefined;
-
-  constructor(handle: string | undefined, isAcrossGroups: boolean) {
-    this.handle = handle;
-    this.isAcrossGroups = isAcrossGroups;
-  }
-
-  signal(isPrompt = false): void {
-    this.isPrompted ||= isPrompt;
-    this.isSignalled = true;
-    this.#wake?.();
-  }
-
-  /** Ends on a signal, after `timeoutMs`, or when `abort` fires. */
-  sleep(timeoutMs: number, abort: AbortSignal): Promise<void> {
-    if (this.isSignalled || abort.aborted) return Promise.resolve();
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        this.#wake = undefined;
-        clearTimeout(timer);
-        abort.removeEventListener("abort", wake);
-        resolve();
-      };
-      const timer = Number.isFinite(timeoutMs) ? setTimeout(wake, timeoutMs) : undefined;
-      abort.addEventListener("abort", wake);
-      this.#wake = wake;
-    });
-  }
-}
+import type { Waiter } from "./waiter.ts";
 
 /** Groups are spelt with or without hyphens; see `GroupEntry`. */
 function keyOf(group: string): string {
@@ -74,13 +33,15 @@ export class Waiters {
    */
   readonly #lastEvent = new Map<number, number>();
   #clock = 0;
+  /** An arrival that is about to be announced, and the waiter that is already looking at it. */
+  #followed: { readonly arrival: GroupEntry; readonly waiter: Waiter } | undefined;
 
   get now(): number {
     return this.#clock;
   }
 
-  /** Registers a waiter, or moves it. `since` is the value of `now` from before its look. */
-  place(waiter: Waiter, queueId: number, group: string | undefined, since: number): void {
+  /** Registers a waiter, or moves it. */
+  place(waiter: Waiter, queueId: number, group: string | undefined): void {
     if (waiter.queueId === queueId && waiter.group === group) return;
     this.#remove(waiter);
     waiter.queueId = queueId;
@@ -89,7 +50,7 @@ export class Waiters {
     this.#queues.set(queueId, queue);
     if (group === undefined) queue.forAny.add(waiter);
     else queue.byGroup.set(keyOf(group), (queue.byGroup.get(keyOf(group)) ?? new Set()).add(waiter));
-    if (this.hasNews(queueId, since)) waiter.signal();
+    if (this.hasNews(queueId, waiter.since)) waiter.signal();
   }
 
   hasNews(queueId: number, since: number): boolean {
@@ -103,16 +64,29 @@ export class Waiters {
     if (isPrompt || waiter.isSignalled) this.#wakeOne(waiter.queueId, isPrompt);
   }
 
+  /** A SEND that is running on `connection` will probably arrive in this queue. Gives the waiter that now follows it. */
+  forewarn(queueId: number | undefined, connection: Connection): Waiter | undefined {
+    const next = queueId === undefined ? undefined : nextToWake(this.#queues.get(queueId), true);
+    return next?.follow(connection) ? next : undefined;
+  }
+
+  /** That SEND has committed. If it went where it was expected, it need wake no other reader. */
+  noteFollowed(arrival: GroupEntry, waiter: Waiter): void {
+    if (waiter.queueId === arrival[0]) this.#followed = { arrival, waiter };
+  }
+
   /** Each of these groups has a new message, or has come free. One that is listed twice wakes one reader. */
   wake(groups: readonly GroupEntry[]): void {
     this.#clock += 1;
     let served: Set<string> | undefined;
-    for (const { 0: queueId, 2: group } of groups) {
+    for (const entry of groups) {
+      const { 0: queueId, 2: group } = entry;
+      const isFollowed = this.#isFollowed(entry);
       this.#lastEvent.set(queueId, this.#clock);
       const queue = this.#queues.get(queueId);
       if (!queue) continue;
       if (queue.byGroup.size > 0) for (const waiter of queue.byGroup.get(keyOf(group)) ?? []) waiter.signal();
-      const next = nextToWake(queue, false);
+      const next = isFollowed ? undefined : nextToWake(queue, false);
       if (!next || (next.isSignalled && next.isPrompted) || served?.has(group)) continue;
       served ??= new Set();
       served.add(group);
@@ -148,6 +122,15 @@ export class Waiters {
   count(queueId: number): number {
     const filtered = [...(this.#queues.get(queueId)?.byGroup.values() ?? [])];
     return filtered.reduce((count, waiters) => count + waiters.size, this.countForAny(queueId));
+  }
+
+  /** To its follower such an arrival is no news, which would make it wake the next reader when it commits. */
+  #isFollowed(arrival: GroupEntry): boolean {
+    if (this.#followed?.arrival !== arrival) return false;
+    const { waiter } = this.#followed;
+    this.#followed = undefined;
+    if (!this.hasNews(arrival[0], waiter.since)) waiter.since = this.#clock;
+    return true;
   }
 
   #wakeOne(queueId: number, isPrompt: boolean): void {

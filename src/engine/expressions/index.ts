@@ -1,5 +1,5 @@
 import type { Expression } from "../../grammar/index.ts";
-import { type Awaitable, andThen } from "../planner/plan.ts";
+import { type Awaitable, andThen, andThenWith } from "../planner/plan.ts";
 import type { Scope } from "../planner/scope.ts";
 import { planBound } from "../queries/binding.ts";
 import type { Frame } from "../session/frame.ts";
@@ -33,5 +33,9 @@ function evaluated(evaluate: Evaluator, frame: Frame): Awaitable<Value> {
 }
 
 function typed(term: Term, frame: Frame): Awaitable<TypedValue> {
-  return andThen(evaluatorOf(term)(frame, NO_ROW), (value) => ({ type: term.type, value }));
+  return andThenWith(evaluatorOf(term)(frame, NO_ROW), withType, term.type);
+}
+
+function withType(value: Value, type: SqlType): TypedValue {
+  return { type, value };
 }

@@ -1,7 +1,7 @@
 import { StatementError } from "../errors/statement-error.ts";
 import { MEGABYTE } from "../limits/defaults.ts";
 import { requireWorkingRoom, sizeOfRow } from "../limits/sizes.ts";
-import { type Awaitable, andThen } from "../planner/plan.ts";
+import { type Awaitable, andThenWith } from "../planner/plan.ts";
 import type { Frame } from "../session/frame.ts";
 import {
   conversion,
@@ -16,7 +16,7 @@ import {
 } from "../values/index.ts";
 
 /** `row` holds whatever the server has fetched for the expression. */
-export type Evaluator = (frame: Frame, row: Row) => Awaitable<Value>;
+export type Evaluator<T extends Value = Value> = (frame: Frame, row: Row) => Awaitable<T>;
 
 /** How a term is computed from its arguments: in the server, inside a query, or either. */
 export interface Form {
@@ -101,10 +101,11 @@ export function constant({ type, value }: TypedValue): Term {
 }
 
 export function applied(call: Call, args: readonly Term[]): Term {
-  const onServer: Form["onServer"] = (evaluators) => (frame, row) =>
-    andThen(evaluateEach(evaluators, frame, row), (values) =>
-      call.takesNulls || !values.includes(null) ? call.evaluate(values, frame) : null,
-    );
+  const finish = (values: readonly Value[], frame: Frame): Awaitable<Value> =>
+    call.takesNulls || !values.includes(null) ? call.evaluate(values, frame) : null;
+  const onServer: Form["onServer"] = (evaluators) =>
+    (call.keepsValue && evaluators[0]) ||
+    ((frame, row) => andThenWith(evaluateEach(evaluators, frame, row), finish, frame));
   const operands = args.map((argument, index) => converted(argument, call.operands[index] ?? argument.type));
   return term(call.type, { onServer, sql: call.sql, volatile: call.volatile }, operands);
 }
@@ -121,24 +122,35 @@ export function evaluatorOf({ evaluate }: Term): Evaluator {
 }
 
 /** Evaluates from left to right, up to the first value that `isLast`, and stays synchronous for as long as it can. */
-export function evaluateEach(
-  evaluators: readonly Evaluator[],
+export function evaluateEach<T extends Value>(
+  evaluators: readonly Evaluator<T>[],
   frame: Frame,
   row: Row,
   isLast?: (value: Value) => boolean,
-  values: Value[] = [],
-): Awaitable<Value[]> {
-  for (let next = evaluators[values.length]; next; next = evaluators[values.length]) {
+  // Of its full length at once, since `push` would make room for seventeen.
+  values: T[] = new Array(evaluators.length),
+  start = 0,
+): Awaitable<T[]> {
+  for (let at = start, next = evaluators[at]; next; next = evaluators[++at]) {
     const value = next(frame, row);
-    if (value instanceof Promise) {
-      return value.then((awaited) => {
-        values.push(awaited);
-        return isLast?.(awaited) ? values : evaluateEach(evaluators, frame, row, isLast, values);
-      });
-    }
-    values.push(value);
+    if (value instanceof Promise) return resume(evaluators, frame, row, isLast, values, at, value);
+    values[at] = value;
     if (typeof value === "string" && value.length > MEGABYTE) requireWorkingRoom(sizeOfRow(values));
-    if (isLast?.(value)) break;
+    if (isLast?.(value)) return values.slice(0, at + 1);
   }
   return values;
+}
+
+async function resume<T extends Value>(
+  evaluators: readonly Evaluator<T>[],
+  frame: Frame,
+  row: Row,
+  isLast: ((value: Value) => boolean) | undefined,
+  values: T[],
+  at: number,
+  pending: Promise<T>,
+): Promise<T[]> {
+  const value = await pending;
+  values[at] = value;
+  return isLast?.(value) ? values.slice(0, at + 1) : evaluateEach(evaluators, frame, row, isLast, values, at + 1);
 }

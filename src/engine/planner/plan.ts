@@ -65,3 +65,16 @@ export interface Program {
 export function andThen<T, R>(value: Awaitable<T>, next: (value: T) => Awaitable<R>): Awaitable<R> {
   return value instanceof Promise ? value.then(next) : next(value);
 }
+
+/** `andThen` for what runs for every row or message, where a closure over `context` would be made each time. */
+export function andThenWith<T, C, R>(
+  value: Awaitable<T>,
+  next: (value: T, context: C) => Awaitable<R>,
+  context: C,
+): Awaitable<R> {
+  return value instanceof Promise ? later(value, next, context) : next(value, context);
+}
+
+async function later<T, C, R>(value: Promise<T>, next: (value: T, context: C) => Awaitable<R>, context: C): Promise<R> {
+  return next(await value, context);
+}

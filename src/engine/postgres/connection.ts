@@ -121,14 +121,17 @@ export class Connection {
     const prelude = (): readonly Query[] => (this.#client.getTransactionStatus() === "I" ? this.#prelude : []);
     const allowance = this.#limiter.allowResult();
     const pipeline = new Pipeline(queries, this.#prepared, prelude, allowance);
+    const isBehindAnother = this.isWaiting && !this.isPooled;
+    let hasCompleted = false;
     this.#pipeline = pipeline;
-    this.hasCompleted = false;
     this.#onNotice = onNotice;
     this.#roundTripsBegun += 1;
     try {
       this.#client.query(pipeline);
+      // PostgreSQL then goes straight from the one to the other; see `Pool.takeOver`.
+      if (isBehindAnother) pipeline.submit(this.#client.connection);
       const results = await pipeline.outcome;
-      this.hasCompleted = true;
+      hasCompleted = true;
       if (pipeline.overflow) throw pipeline.overflow;
       return results;
     } catch (error) {
@@ -142,8 +145,8 @@ export class Connection {
       const isInDoubt = mayCommit && !this.hasChained && (!isFarewell || pipeline.hasReachedCommit);
       throw isInDoubt ? outcomeUnknown() : unavailable(error);
     } finally {
-      this.#onNotice = undefined;
-      this.#pipeline = undefined;
+      this.hasCompleted = hasCompleted;
+      if (this.#pipeline === pipeline) this.#pipeline = this.#onNotice = undefined;
       allowance.close();
       this.#roundTripsEnded += 1;
     }

@@ -1,10 +1,11 @@
 import { StatementError } from "../errors/statement-error.ts";
+import type { Connection } from "./connection.ts";
 import type { Pool } from "./pool.ts";
 import type { Query, TextRow } from "./query.ts";
 
-/** Bounds how long the first call of a batch waits for the last. */
-const MAX_CALLS = 100;
-/** A batch of this size is worth its fixed cost, and leaves at once, so that PostgreSQL works while more requests are read. */
+/** Bounds how long the first call of a batch waits for the last. A call for one message weighs 1. */
+const MAX_WEIGHT = 100;
+/** A batch of this weight is worth its fixed cost, and leaves at once, so that PostgreSQL works while more requests are read. */
 const WORTH_A_BATCH = 12;
 const MAX_RUNNING = 3;
 /** A batch that takes longer is stuck, and no longer holds up the next. */
@@ -13,28 +14,31 @@ const PATIENCE_MS = 100;
 export const MAX_SHARED_BYTES = 64 * 1024;
 
 /** How one query can do the work of several calls. */
-export interface Merger<Part> {
+export interface Merger<Part, Result> {
   isAlike(one: Part, other: Part): boolean;
   /** Gives nothing if the calls, of which there is then only one, are better run as they are. */
-  merge(parts: readonly [Part, ...Part[]]): Merged | undefined;
+  merge(parts: readonly [Part, ...Part[]]): Merged<Result> | undefined;
 }
 
-export interface Merged {
+export interface Merged<Result> {
   readonly query: Query;
-  /** Each call's rows, or nothing for one that is still to be run by itself. */
-  split(rows: TextRow[]): (TextRow[] | undefined)[];
+  /** A call that has its commit to itself is now on its way, on this connection. */
+  noteSentAlone(connection: Connection): void;
+  /** Each call's result, or nothing for one that is still to be run by itself. */
+  split(rows: TextRow[]): (Result | undefined)[];
 }
 
-interface Call<Part> {
+interface Call<Part, Result> {
   readonly query: () => Query;
   readonly part: Part | undefined;
-  readonly resolve: (rows: TextRow[]) => void;
+  readonly weight: number;
+  readonly resolve: (answer: Result | TextRow[]) => void;
   readonly reject: (error: unknown) => void;
 }
 
 /** The calls that one query answers. */
-interface Party<Part> {
-  readonly calls: [Call<Part>, ...Call<Part>[]];
+interface Party<Part, Result> {
+  readonly calls: [Call<Part, Result>, ...Call<Part, Result>[]];
   readonly parts: [Part, ...Part[]] | undefined;
 }
 
@@ -42,37 +46,39 @@ interface Party<Part> {
  * Lets concurrent calls that each commit by themselves share one round trip and one commit, and alike ones one query.
  * Only for the broker's verbs, which report a refusal as a result and never wait for a lock.
  */
-export class GroupCommit<Part> {
-  readonly merger: Merger<Part>;
+export class GroupCommit<Part, Result> {
+  readonly merger: Merger<Part, Result>;
   readonly #pool: Pool;
-  readonly #waiting: Call<Part>[] = [];
+  readonly #waiting: Call<Part, Result>[] = [];
+  #waitingWeight = 0;
   #running = 0;
   #scheduled: NodeJS.Immediate | undefined;
 
-  constructor(pool: Pool, merger: Merger<Part>) {
+  constructor(pool: Pool, merger: Merger<Part, Result>) {
     this.#pool = pool;
     this.merger = merger;
   }
 
   /** With a `part`, which must be small, the call may be merged, so its query is built only if it is not. */
-  run(build: () => Query, part?: Part): Promise<TextRow[]> {
+  run(build: () => Query, part?: Part, weight = 1): Promise<Result | TextRow[]> {
     return new Promise((resolve, reject) => {
       const built = part ? undefined : build();
-      const call: Call<Part> = { query: built ? () => built : build, part, resolve, reject };
+      const call: Call<Part, Result> = { query: built ? () => built : build, part, weight, resolve, reject };
       const isLarge = built?.values?.some((value) => value !== null && value.length > MAX_SHARED_BYTES);
       if (isLarge) void this.#commit([call]);
       else this.#enqueue(call);
     });
   }
 
-  #enqueue(call: Call<Part>): void {
+  #enqueue(call: Call<Part, Result>): void {
     this.#waiting.push(call);
+    this.#waitingWeight += call.weight;
     this.#schedule();
   }
 
   /** A small batch waits for those that are running, and for the requests that arrived with it to be read. */
   #schedule(): void {
-    if (this.#waiting.length >= WORTH_A_BATCH && this.#running < MAX_RUNNING) void this.#runBatch();
+    if (this.#waitingWeight >= WORTH_A_BATCH && this.#running < MAX_RUNNING) void this.#runBatch();
     else if (this.#waiting.length > 0 && this.#running === 0) {
       this.#scheduled ??= setImmediate(() => {
         this.#scheduled = undefined;
@@ -85,7 +91,7 @@ export class GroupCommit<Part> {
     this.#running += 1;
     await new Promise<void>((resolve) => {
       const timer = setTimeout(resolve, PATIENCE_MS);
-      void this.#commit(this.#waiting.splice(0, MAX_CALLS)).then(() => {
+      void this.#commit(this.#takeBatch()).then(() => {
         clearTimeout(timer);
         resolve();
       });
@@ -95,12 +101,26 @@ export class GroupCommit<Part> {
     this.#schedule();
   }
 
-  async #commit(calls: readonly Call<Part>[]): Promise<void> {
+  #takeBatch(): Call<Part, Result>[] {
+    let weight = 0;
+    const last = this.#waiting.findIndex((call) => {
+      weight += call.weight;
+      return weight >= MAX_WEIGHT;
+    });
+    this.#waitingWeight -= weight;
+    return this.#waiting.splice(0, last < 0 ? this.#waiting.length : last + 1);
+  }
+
+  async #commit(calls: readonly Call<Part, Result>[]): Promise<void> {
     try {
       const parties = this.#partiesOf(calls);
       const merges = parties.map(({ parts }) => parts && this.merger.merge(parts));
       const queries = parties.map(({ calls }, index) => merges[index]?.query ?? calls[0].query());
-      const results = await this.#pool.borrow("brief", undefined, (connection) => connection.commit(queries));
+      const results = await this.#pool.borrow("brief", undefined, (connection) => {
+        const running = connection.commit(queries);
+        if (calls.length === 1) merges[0]?.noteSentAlone(connection);
+        return running;
+      });
       for (const [index, { calls }] of parties.entries()) {
         const rows = results[index]?.rows ?? [];
         this.#answer(calls, merges[index]?.split(rows) ?? [rows]);
@@ -115,8 +135,8 @@ export class GroupCommit<Part> {
     }
   }
 
-  #partiesOf(calls: readonly Call<Part>[]): Party<Part>[] {
-    const parties: Party<Part>[] = [];
+  #partiesOf(calls: readonly Call<Part, Result>[]): Party<Part, Result>[] {
+    const parties: Party<Part, Result>[] = [];
     for (const call of calls) {
       const { part } = call;
       const alike = part && parties.find(({ parts }) => parts && this.merger.isAlike(parts[0], part));
@@ -128,7 +148,7 @@ export class GroupCommit<Part> {
     return parties;
   }
 
-  #answer(calls: readonly Call<Part>[], answers: readonly (TextRow[] | undefined)[]): void {
+  #answer(calls: readonly Call<Part, Result>[], answers: readonly (Result | TextRow[] | undefined)[]): void {
     for (const [index, call] of calls.entries()) {
       const answer = answers[index];
       if (answer) call.resolve(answer);

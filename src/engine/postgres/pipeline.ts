@@ -42,6 +42,7 @@ export class Pipeline implements pg.Submittable {
   readonly #allowance: Allowance;
   readonly #prepared: Set<string> | undefined;
   readonly #prelude: () => readonly Query[];
+  #isSubmitted = false;
   #preludeLeft = 0;
   readonly #results: QueryResult[] = [];
   #rows: TextRow[] = [];
@@ -79,7 +80,10 @@ export class Pipeline implements pg.Submittable {
     return this.#queries.slice(0, this.#results.length).includes(COMMIT_AND_CHAIN);
   }
 
+  /** pg calls this once the connection is free. It may have been called ahead of that. */
   submit(connection: pg.Connection): void {
+    if (this.#isSubmitted) return;
+    this.#isSubmitted = true;
     const prelude = this.#prelude();
     this.#preludeLeft = prelude.length;
     connection.stream.cork();

@@ -37,6 +37,8 @@ export class Pool {
   readonly #reserve: number;
   readonly #idle: Connection[] = [];
   readonly #lent = new Map<Connection, Use>();
+  /** Those that have been taken over, until one of their two borrowers lets go. */
+  readonly #shared = new Set<Connection>();
   readonly #inUse: Record<Use, number> = { brief: 0, statement: 0, transaction: 0 };
   readonly #waiting: Record<Use, Set<Borrower>> = { brief: new Set(), statement: new Set(), transaction: new Set() };
   /** When each line last moved. */
@@ -65,20 +67,20 @@ export class Pool {
 
   /** Runs one query of Parley's own, which commits by itself. */
   async query(query: Query): Promise<TextRow[]> {
-    const connection = await this.acquire("brief", undefined, "cold");
-    try {
-      return lastRows(await connection.run([query]));
-    } finally {
-      this.release(connection, "cold");
-    }
+    return lastRows(await this.borrow("brief", undefined, (connection) => connection.run([query]), "cold"));
   }
 
-  async borrow<T>(use: Use, signal: AbortSignal | undefined, work: (connection: Connection) => Promise<T>): Promise<T> {
-    const connection = await this.acquire(use, signal);
+  async borrow<T>(
+    use: Use,
+    signal: AbortSignal | undefined,
+    work: (connection: Connection) => Promise<T>,
+    end: End = "warm",
+  ): Promise<T> {
+    const connection = await this.acquire(use, signal, end);
     try {
       return await work(connection);
     } finally {
-      this.release(connection);
+      this.release(connection, end);
     }
   }
 
@@ -105,9 +107,20 @@ export class Pool {
     }
   }
 
+  /** Lends a transaction a connection on which a brief borrower's last round trip is still running, if nobody waits for one. */
+  takeOver(connection: Connection): boolean {
+    const isBrief = this.#lent.get(connection) === "brief" && !connection.isPooled && !connection.isLost;
+    if (!isBrief || this.isContended || !this.#hasShareFor("transaction")) return false;
+    this.#lent.set(connection, "transaction");
+    this.#shared.add(connection);
+    this.#inUse.brief -= 1;
+    this.#inUse.transaction += 1;
+    return true;
+  }
+
   release(connection: Connection, end: End = "warm"): void {
     const use = this.#lent.get(connection);
-    if (use === undefined) return;
+    if (use === undefined || this.#shared.delete(connection)) return;
     this.#lent.delete(connection);
     if (this.#isClosed) void connection.close();
     else if (!connection.isLost) this.#idle[end === "warm" ? "push" : "unshift"](connection);

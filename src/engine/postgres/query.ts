@@ -50,20 +50,38 @@ function toElement(element: string | number | null): string | number {
   return `"${element.includes('"') || element.includes("\\") ? element.replace(/["\\]/g, "\\$&") : element}"`;
 }
 
-const BYTEA_TYPE = 17;
+const [BYTEA_TYPE, UUID_TYPE] = [17, 2950];
+const [HEADER_BYTES, UUID_BYTES] = [20, 16];
 
 /** A `bytea[]` in PostgreSQL's binary form, which spares writing and reading it as hexadecimal. */
 export function byteStrings(elements: readonly (Buffer | null)[]): Buffer {
-  const header = [1, Number(elements.includes(null)), BYTEA_TYPE, elements.length, 1];
-  const array = Buffer.allocUnsafe(
-    elements.reduce((size, bytes) => size + 4 + (bytes?.length ?? 0), 4 * header.length),
-  );
-  let at = 0;
-  for (const field of header) at = array.writeInt32BE(field, at);
+  const size = elements.reduce((sum, bytes) => sum + (bytes?.length ?? 0), 0);
+  const array = emptyArray(BYTEA_TYPE, elements, size);
+  let at = HEADER_BYTES;
   for (const bytes of elements) {
     at = array.writeInt32BE(bytes?.length ?? -1, at);
     at += bytes?.copy(array, at) ?? 0;
   }
+  return array;
+}
+
+/** A `uuid[]` in that form, of elements that have no hyphens. */
+export function uuids(elements: readonly string[]): Buffer {
+  const array = emptyArray(UUID_TYPE, elements, elements.length * UUID_BYTES);
+  let at = HEADER_BYTES;
+  for (const digits of elements) {
+    at = array.writeInt32BE(UUID_BYTES, at);
+    at += array.write(digits, at, "hex");
+  }
+  return array;
+}
+
+/** Its header, and room for each element's length and for `size` bytes of them. */
+function emptyArray(type: number, elements: readonly unknown[], size: number): Buffer {
+  const array = Buffer.allocUnsafe(HEADER_BYTES + 4 * elements.length + size);
+  let at = 0;
+  for (const field of [1, Number(elements.includes(null)), type, elements.length, 1])
+    at = array.writeInt32BE(field, at);
   return array;
 }
 

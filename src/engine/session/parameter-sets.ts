@@ -9,6 +9,8 @@ const MAX_PARCELS = 500;
 const MAX_BYTES = 1024 * 1024;
 /** A call that sends fewer saves nothing. */
 const WORTHWHILE_PARCELS = 4;
+/** To a shared commit, this many messages of one call are as much work as one message of its own. */
+const PARCELS_PER_WEIGHT = 16;
 
 /** A request's text, to be run with one set of parameters after another. */
 export interface Script {
@@ -58,7 +60,7 @@ async function gatherParcels(session: Session, script: Script, sets: readonly Pa
   let bytes = 0;
   try {
     for (const set of sets) {
-      if (bytes >= MAX_BYTES || set.size !== names.length || !names.every((name) => set.has(name))) break;
+      if (bytes >= MAX_BYTES || !hasJust(set, names)) break;
       const pause = session.pauseIfBusy();
       if (pause) await pause;
       const made = parcelOf(set);
@@ -73,6 +75,11 @@ async function gatherParcels(session: Session, script: Script, sets: readonly Pa
   return parcels;
 }
 
+function hasJust(set: Parameters, names: readonly string[]): boolean {
+  for (const name of names) if (!set.has(name)) return false;
+  return set.size === names.length;
+}
+
 /** Sends those before the first that needs the ordinary way, and gives how many that is. */
 async function sendLeading(session: Session, parcels: readonly Parcel[]): Promise<number> {
   const fit = await sendAll(session, parcels);
@@ -83,7 +90,9 @@ async function sendLeading(session: Session, parcels: readonly Parcel[]): Promis
 async function sendAll(session: Session, parcels: readonly Parcel[]): Promise<number> {
   if (!isSeveral(parcels)) return 0;
   const shipment = new Shipment(session.engine.findings, parcels);
-  const outcome = shipment.outcomeOf(await session.transaction.call(shipment.query(true)));
+  const weight = Math.ceil(parcels.length / PARCELS_PER_WEIGHT);
+  const shared = await session.transaction.share(() => shipment.query(true), undefined, weight);
+  const outcome = Array.isArray(shared) ? shipment.outcomeOf(shared) : shared;
   const [firstLeft] = outcome.left ?? [];
   if (firstLeft !== undefined) return firstLeft - 1;
   session.broker.note(outcome, session.transaction.count > 0);

@@ -3,7 +3,7 @@ import { StatementError } from "../errors/statement-error.ts";
 import { requireHeapForScript } from "../limits/script-memory.ts";
 import { sizeOfValue } from "../limits/sizes.ts";
 import { sizeOfVariable } from "../limits/variable-memory.ts";
-import { type Awaitable, andThen, type Program } from "../planner/plan.ts";
+import { type Awaitable, andThenWith, type Program } from "../planner/plan.ts";
 import type { Batch } from "../planner/plan-cache.ts";
 import { isSameType } from "../values/types.ts";
 import type { Enclosures } from "./envelope.ts";
@@ -91,17 +91,18 @@ function parceller({ session, output, batches }: Run): Parceller {
   const isHindered = session.options.noExec || session.transaction.isDoomed || session.isStopped;
   if (batches.length !== 1 || batch?.repeat !== 1 || isHindered) return () => undefined;
   let again: (() => Awaitable<Parcel | undefined>) | undefined;
+  const start = (program: Program, parameters: Parameters): Awaitable<Parcel | undefined> => {
+    const step = program.instructions[0]?.step;
+    const parcel = program.instructions.length === 1 && step?.kind === "run" ? step.action.parcel : undefined;
+    if (!parcel) return undefined;
+    const frame = new Frame({ session, program, variables: linkVariables(session, program, parameters), output });
+    again = () => parcel(frame);
+    return again();
+  };
   return (parameters) => {
     if (again && assign(session, parameters)) return again();
     bind(session, parameters);
-    return andThen(batch.programFor(session, session.variables), (program) => {
-      const step = program.instructions[0]?.step;
-      const parcel = program.instructions.length === 1 && step?.kind === "run" ? step.action.parcel : undefined;
-      if (!parcel) return undefined;
-      const frame = new Frame({ session, program, variables: linkVariables(session, program, parameters), output });
-      again = () => parcel(frame);
-      return again();
-    });
+    return andThenWith(batch.programFor(session, session.variables), start, parameters);
   };
 }
 

@@ -52,6 +52,11 @@ export class Savepoints {
     this.#pending.unshift(query);
   }
 
+  /** Whether this command is the first that waits. */
+  startsWith(query: Query): boolean {
+    return this.#pending[0] === query;
+  }
+
   defer(...queries: readonly Query[]): void {
     this.#pending.push(...queries);
   }

@@ -47,7 +47,8 @@ export class Session {
   #closing: Promise<void> | undefined;
   #cleanUps: readonly (() => unknown)[] = [];
   #steps = 0;
-  #sliceEndsAtMs = 0;
+  /** Set at a request's first look at the clock. */
+  #sliceEndsAtMs: number | undefined;
 
   constructor(engine: Engine, login: string, spid: number, { actor, database }: Entrance) {
     this.engine = engine;
@@ -91,6 +92,7 @@ export class Session {
   /** Never throws: every failure goes to `output`. */
   run(request: Request, output: Output): Promise<void> {
     if (this.#closing) return Promise.resolve(this.report(this.#stopReason(), output));
+    this.#sliceEndsAtMs = undefined;
     this.activity.startRequest(request.id);
     this.broker.startRequest(this.transaction.count > 0);
     const bounded = request.allowance ? new BoundedOutput(output, request.allowance, this) : output;
@@ -132,7 +134,10 @@ export class Session {
   /** Lets other requests in when this one has computed for a while. */
   pauseIfBusy(): Promise<void> | undefined {
     this.#steps += 1;
-    if (this.#steps % STEPS_PER_CLOCK_CHECK !== 0 || performance.now() < this.#sliceEndsAtMs) return undefined;
+    if (this.#steps % STEPS_PER_CLOCK_CHECK !== 0) return undefined;
+    const nowMs = performance.now();
+    this.#sliceEndsAtMs ??= nowMs + TIME_SLICE_MS;
+    if (nowMs < this.#sliceEndsAtMs) return undefined;
     return nextTurn().then(() => {
       this.#sliceEndsAtMs = performance.now() + TIME_SLICE_MS;
     });

@@ -1,3 +1,4 @@
+import type { Outcome } from "../broker/outcome.ts";
 import type { Parcel } from "../broker/parcels.ts";
 import type { StatementError } from "../errors/statement-error.ts";
 import type { GroupCommit } from "../postgres/group-commit.ts";
@@ -24,7 +25,7 @@ export interface TransactionListener {
 
 export interface TransactionHost {
   readonly pool: Pool;
-  readonly groupCommit: GroupCommit<Parcel>;
+  readonly groupCommit: GroupCommit<Parcel, Outcome>;
   readonly listener: TransactionListener;
   signal(): AbortSignal;
   lockTimeoutMs(): number;

@@ -1,3 +1,4 @@
+import type { Outcome } from "../broker/outcome.ts";
 import type { Parcel } from "../broker/parcels.ts";
 import type { Connection } from "../postgres/connection.ts";
 import type { Use } from "../postgres/pool.ts";
@@ -61,7 +62,7 @@ export class Transaction {
 
   /** Whether giving its connection back would lose anything. */
   get hasDoneWork(): boolean {
-    return this.#connection !== undefined && !this.#chain;
+    return this.#connection !== undefined && !this.#chain && !this.#savepoints.startsWith(BEGIN);
   }
 
   /** The name of the connection that it holds or is using. */
@@ -226,11 +227,21 @@ export class Transaction {
   }
 
   /** As `call`, but outside a transaction it may commit together with other sessions' calls, and merge with their parcels. */
-  share(query: () => Query, parcel: Parcel | undefined): Promise<TextRow[]> {
+  share(query: () => Query, parcel?: Parcel, weight?: number): Promise<Outcome | TextRow[]> {
     const { groupCommit } = this.#host;
-    if (this.count === 0) return groupCommit.run(query, parcel);
+    if (this.count === 0) return groupCommit.run(query, parcel, weight);
     const lone = parcel && groupCommit.merger.merge([parcel]);
-    return lone ? this.call(lone.query).then((rows) => lone.split(rows)[0] ?? this.call(query())) : this.call(query());
+    return lone
+      ? this.call(lone.query).then<Outcome | TextRow[]>((rows) => lone.split(rows)[0] ?? this.call(query()))
+      : this.call(query());
+  }
+
+  /** Takes a connection on which a SEND is running, so that the `call` that must come next runs just after its commit. */
+  follow(connection: Connection): boolean {
+    const isFree = this.count > 0 && !this.#connection && !this.#envelope && !this.isDoomed;
+    if (!isFree || !this.#host.pool.takeOver(connection)) return false;
+    this.#beginOn(connection);
+    return true;
   }
 
   /** Gives the connection back while the transaction stays open. The caller knows that it has done no work. */
@@ -244,12 +255,8 @@ export class Transaction {
     if (this.#connection) return this.#connection;
     const [{ pool }, signal] = [this.#host, this.#host.signal()];
     const connection = await pool.acquire("transaction", signal);
+    if (!this.#envelope) return this.#beginOn(connection);
     this.#connection = connection;
-    if (!this.#envelope) {
-      this.#connection.onIdleLoss = () => this.#host.interrupt(connectionLost());
-      this.#savepoints.beginWith(BEGIN);
-      return connection;
-    }
     try {
       await pool.interruptibly(connection, signal, connection.run([BEGIN, this.#envelope.enclosures.opening]));
       return connection;
@@ -257,6 +264,13 @@ export class Transaction {
       await this.#letGo(true);
       throw error;
     }
+  }
+
+  #beginOn(connection: Connection): Connection {
+    this.#connection = connection;
+    connection.onIdleLoss = () => this.#host.interrupt(connectionLost());
+    this.#savepoints.beginWith(BEGIN);
+    return connection;
   }
 
   async #commitWith(queries: readonly Query[]): Promise<void> {

@@ -13,6 +13,8 @@ export interface Operation {
   readonly takesNulls?: boolean;
   /** Gives a new value for each row, as NEWID() does, so it may not be computed ahead of a query. */
   readonly volatile?: boolean;
+  /** In the server it gives its one argument as it is, so it need not be called. */
+  readonly keepsValue?: boolean;
   readonly evaluate: (args: readonly Value[]) => Value;
   /**
    * Takes and gives self-contained SQL expressions, using each argument once.

@@ -50,14 +50,16 @@ export function readBodies(scope: FastifyInstance, limiter: Limiter, maxRequestM
     }
     done();
   });
-  scope.addContentTypeParser("*", (request, payload, done) => {
+  const read = (request: FastifyRequest, payload: Readable, done: Done): void => {
     const { bodyAllowance } = request;
     const admit = (bytes: number): void => {
       requireSize(bytes);
       bodyAllowance?.take(Math.max(0, bytes * COPIES - bodyAllowance.usedBytes));
     };
     gather(payload, admit, done);
-  });
+  };
+  // Fastify remembers the parser of a type that is named, and would otherwise parse the header again.
+  for (const type of ["application/json", "*"]) scope.addContentTypeParser(type, read);
   scope.addHook("preValidation", (request, _reply, done) => {
     requireFewValues(request, limiter);
     done();

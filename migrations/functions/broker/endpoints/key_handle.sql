@@ -1,4 +1,5 @@
 -- Stands for a one-way message's key on every server. The third part is 8150 with a key, else 8050.
+-- The server has a form of this and of parley.one_way_handle: broker/key-handles.ts.
 CREATE OR REPLACE FUNCTION parley.key_handle(p_key text) RETURNS uuid
 LANGUAGE sql VOLATILE AS $$
   SELECT encode(CASE

@@ -2,12 +2,8 @@
 -- p_starts must be a hint, since it also passes over the messages that seem taken.
 CREATE OR REPLACE FUNCTION parley.run_keyed_receive(
   p_queue parley.known_queue, p_top bigint, p_max_bytes bigint, p_starts bigint[]
-) RETURNS TABLE (
-  is_drained boolean, group_id uuid, handle uuid, sequence bigint, message_type_id integer, body bytea, encoding parley.encoding,
-  id bigint, priority smallint, service_id integer, contract_id integer, enqueued_at timestamptz
-)
+) RETURNS SETOF parley.received
 LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
-#variable_conflict use_column
 DECLARE
   v_service constant integer := p_queue.service_id;
   v_level smallint;
@@ -44,11 +40,7 @@ BEGIN
   -- Only a look after the locking is exact. Those keys must still have these messages, and none before them.
   SELECT array_agg(place) INTO v_places
   FROM (
-    SELECT m.* FROM (SELECT DISTINCT unnest(v_free.keys) AS key) keys
-    CROSS JOIN LATERAL (
-      SELECT ctid AS place, parley.message_bytes(body) AS bytes FROM parley.messages
-      WHERE service_id = v_service AND priority = v_level AND handle = key AND sequence = 0 AND id <= v_free.last_id OFFSET 0
-    ) m
+    SELECT * FROM parley.keyed_messages(p_queue.id, v_service, v_level, v_free.keys, v_free.last_id)
     LIMIT cardinality(v_free.keys) + 1
   ) oldest
   HAVING count(*) = coalesce(cardinality(v_free.keys), 0) AND coalesce(sum(bytes), 0) <= p_max_bytes AND NOT EXISTS (
@@ -63,6 +55,6 @@ BEGIN
     DELETE FROM parley.messages WHERE ctid = ANY (v_places)
     RETURNING NULL::boolean, handle, handle, sequence, message_type_id, body, encoding, id, priority, service_id, contract_id, enqueued_at;
   ELSIF FOUND AND v_free.saw_all THEN
-    RETURN NEXT;
+    RETURN NEXT NULL;
   END IF;
 END $$;

@@ -7,12 +7,8 @@
 CREATE OR REPLACE FUNCTION parley.run_usual_receive(
   p_queue parley.known_queue, p_top bigint, p_max_bytes bigint, p_forgives boolean, p_starts bigint[], p_held uuid[],
   p_is_busy boolean
-) RETURNS TABLE (
-  is_drained boolean, group_id uuid, handle uuid, sequence bigint, message_type_id integer, body bytea, encoding parley.encoding,
-  id bigint, priority smallint, service_id integer, contract_id integer, enqueued_at timestamptz
-)
+) RETURNS SETOF parley.received
 LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
-#variable_conflict use_column
 DECLARE
   v_level integer;
   v_handle uuid;
@@ -20,6 +16,7 @@ DECLARE
   v_places tid[];
   v_milestone bigint;
   v_sequences bigint[];
+  v_one parley.received;
 BEGIN
   IF p_starts IS NULL THEN
     p_starts := (SELECT * FROM parley.floor_of(p_queue.id, ARRAY[p_queue.service_id]));
@@ -45,7 +42,7 @@ BEGIN
   WHERE group_id IS NOT NULL OR handle IS NULL LIMIT 1;
   IF v_handle IS NULL THEN
     IF FOUND AND p_queue.changes = ARRAY(SELECT id FROM parley.catalog_changes) THEN
-      RETURN NEXT;
+      RETURN NEXT NULL;
     END IF;
     RETURN;
   ELSIF NOT parley.is_unclaimed(parley.group_lock_key(p_queue.database_id, v_group)) THEN
@@ -71,12 +68,12 @@ BEGIN
     USING (SELECT ARRAY(SELECT place FROM parley.lone_dialog_messages(p_queue, v_level, v_handle, v_group, 2)) AS places OFFSET 0) next
     WHERE ctid = places[1] AND parley.message_bytes(body) <= p_max_bytes
     RETURNING places[2] IS NULL, v_group, handle, sequence, message_type_id, body, encoding, id, priority, service_id, contract_id, enqueued_at
-    INTO is_drained, group_id, handle, sequence, message_type_id, body, encoding, id, priority, service_id, contract_id, enqueued_at;
+    INTO v_one;
     IF NOT FOUND THEN
       RETURN;
     END IF;
-    RETURN NEXT;
-    v_milestone := CASE WHEN parley.moves_cursor(sequence) THEN sequence END;
+    RETURN NEXT v_one;
+    v_milestone := CASE WHEN parley.moves_cursor(v_one.sequence) THEN v_one.sequence END;
   END IF;
 
   IF v_places IS NOT NULL THEN

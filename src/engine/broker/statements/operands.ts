@@ -3,6 +3,7 @@ import { replaceEvery } from "../../../grammar/long-text.ts";
 import type { ErrorKind } from "../../errors/error-kind.ts";
 import { type ErrorCode, StatementError } from "../../errors/statement-error.ts";
 import { planValue } from "../../expressions/index.ts";
+import { evaluateEach, NO_ROW } from "../../expressions/term.ts";
 import { type Awaitable, andThen } from "../../planner/plan.ts";
 import type { Scope } from "../../planner/scope.ts";
 import type { Frame } from "../../session/frame.ts";
@@ -58,16 +59,7 @@ export function planGuidTarget(variable: Variable, scope: Scope): (frame: Frame,
   };
 }
 
-/** In order, and at once unless one of them needs PostgreSQL. `values` holds those already worked out. */
-export function evaluateAll(
-  frame: Frame,
-  operands: readonly Operand[],
-  values: (string | null)[] = [],
-): Awaitable<(string | null)[]> {
-  for (let operand = operands[values.length]; operand; operand = operands[values.length]) {
-    const value = operand(frame);
-    if (value instanceof Promise) return value.then((settled) => evaluateAll(frame, operands, [...values, settled]));
-    values.push(value);
-  }
-  return values;
+/** In order, and at once unless one of them needs PostgreSQL. */
+export function evaluateAll(frame: Frame, operands: readonly Operand[]): Awaitable<(string | null)[]> {
+  return evaluateEach(operands, frame, NO_ROW);
 }

@@ -14,7 +14,7 @@ import { evaluateAll, NULL_GROUP, NULL_HANDLE, planGuidTarget, planRequired } fr
 import { Reader } from "./reader.ts";
 import { type Budget, countBodies, planBudget } from "./receive-budget.ts";
 import { type Calls, handleOf, OUTCOME_ONLY, planRows } from "./received-rows.ts";
-import { planWaiting } from "./waiting.ts";
+import { type Clock, planWaiting } from "./waiting.ts";
 
 const INVALID_TOP = errorKindOf(127);
 
@@ -34,19 +34,18 @@ export function planReceive(statement: StatementOf<"receive">, scope: Scope): Ac
     databaseId: number,
     [top, handle, group]: readonly (string | null)[],
   ): Awaitable<number> => {
-    const { broker, engine, transaction } = frame.session;
+    const { broker, transaction } = frame.session;
     const wanted = { top, handle, group, isAcrossGroups, budget: budgetFor(frame) };
     const reader = new Reader(frame, databaseId, queue, calls, wanted);
 
     let count = 0;
-    const look = async (mayMiss: boolean): Promise<Outcome> => {
+    const look = async (mayMiss: boolean, clock: Clock): Promise<Outcome> => {
       if (wait) wanted.budget = budgetFor(frame);
       const { budget } = wanted;
-      const since = engine.wakeUps.waiters.now;
       // Inside a WAITFOR a held group is one more thing to wait for, which needs no connection.
       const { outcome, messages } = await (where ? reader.readNamed(!wait) : reader.search(mayMiss));
       count = messages.length;
-      if (transaction.count > 0) broker.noteDrained(outcome, since);
+      if (transaction.count > 0) broker.noteDrained(outcome, clock.since);
       broker.noteReceive(outcome, messages.map(handleOf), transaction.count > 0);
       if (count > 0) await deliver(frame, messages, !canFail || (count === 1 && !budget.refusal));
       else if (outcome.locked && top !== "0" && budget.refusal) throw budget.refusal();
@@ -57,7 +56,7 @@ export function planReceive(statement: StatementOf<"receive">, scope: Scope): Ac
       reader,
       handle,
       isAcrossGroups,
-      look: canFail ? (mayMiss) => transaction.atomically(() => look(mayMiss)) : look,
+      look: canFail ? (mayMiss, clock) => transaction.atomically(() => look(mayMiss, clock)) : look,
     });
     return andThen(waited, () => count || andThen(deliver(frame, [], false), () => 0));
   };

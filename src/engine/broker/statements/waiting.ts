@@ -8,7 +8,7 @@ import { fixed } from "../../postgres/query.ts";
 import type { Frame } from "../../session/frame.ts";
 import { INT } from "../../values/index.ts";
 import { type Outcome, outcomeOf } from "../outcome.ts";
-import { Waiter } from "../waiters.ts";
+import { Waiter } from "../waiter.ts";
 import type { Reader } from "./reader.ts";
 
 const FOR_EVER = -1;
@@ -21,14 +21,16 @@ export interface Read {
   /** The handle in its WHERE. */
   readonly handle?: string | null | undefined;
   /** One attempt. It has found something if it has locked a group. With `mayMiss` it looks only near the queue's head. */
-  readonly look: (mayMiss: boolean) => Promise<Outcome>;
+  readonly look: (mayMiss: boolean, clock: Clock) => Promise<Outcome>;
 }
+
+export type Clock = Pick<Waiter, "since">;
 
 /** Repeats a read until it finds something or its WAITFOR times out. */
 export type Waiting = (frame: Frame, read: Read) => Awaitable<unknown>;
 
 export function planWaiting(wait: Wait | undefined, scope: Scope): Waiting {
-  if (!wait) return (frame, read) => lookOnce(frame, read, false);
+  if (!wait) return (frame, read) => lookOnce(frame, read, false, { since: frame.session.engine.wakeUps.waiters.now });
   const timeout = wait.timeoutMilliseconds && planValue(wait.timeoutMilliseconds, scope, INT);
   return (frame, read) =>
     andThen(timeout ? timeout(frame) : FOR_EVER, (timeoutMs) => {
@@ -45,9 +47,9 @@ export function planWaiting(wait: Wait | undefined, scope: Scope): Waiting {
 }
 
 async function waitUntil(frame: Frame, read: Read, deadlineMs: number): Promise<void> {
-  const { activity, engine, signal } = frame.session;
+  const { activity, engine, signal, transaction } = frame.session;
   const { waiters } = engine.wakeUps;
-  const waiter = new Waiter(read.handle ?? undefined, read.isAcrossGroups ?? false);
+  const waiter = new Waiter(transaction, read.handle ?? undefined, read.isAcrossGroups ?? false);
   // A failure may hold for the next waiter too, as may a message that nobody announced.
   let passesTurn = true;
   let leave: (() => void) | undefined;
@@ -55,23 +57,23 @@ async function waitUntil(frame: Frame, read: Read, deadlineMs: number): Promise<
   activity.wait = { type: "BROKER_RECEIVE_WAITFOR", since: Date.now() };
   try {
     for (let hasTimedOut = false; !hasTimedOut; ) {
-      const since = waiters.now;
       const { isPrompted } = waiter;
       // The poll makes up for what a look misses, or else one more look when the time is up.
       const mayMiss = !isPrompted && deadlineMs - performance.now() > LONG_WAIT_MS;
-      waiter.isSignalled = false;
-      waiter.isPrompted = false;
-      const { locked, queue, awaitedGroup } = (await rehearse(frame, read)) ?? (await lookOnce(frame, read, mayMiss));
+      waiter.startLook(waiters.now);
+      const { locked, queue, awaitedGroup } =
+        (await rehearse(frame, read)) ?? (await lookOnce(frame, read, mayMiss, waiter));
       if (locked || queue === undefined) {
         passesTurn = isPrompted;
         return;
       }
-      waiters.place(waiter, queue, awaitedGroup ?? undefined, since);
+      waiters.place(waiter, queue, awaitedGroup ?? undefined);
       // A timer may fire a little early by this clock.
       while (!waiter.isSignalled && !signal.aborted && performance.now() < deadlineMs) {
         leave ??= engine.limiter.admitWaiter();
         await waiter.sleep(Math.ceil(deadlineMs - performance.now()), signal);
       }
+      if (waiter.isFollowing) continue;
       signal.throwIfAborted();
       hasTimedOut = !mayMiss && performance.now() >= deadlineMs;
     }
@@ -84,11 +86,11 @@ async function waitUntil(frame: Frame, read: Read, deadlineMs: number): Promise<
 }
 
 /** A transaction whose first work came to nothing gives its connection back, so that waiting holds none. */
-async function lookOnce(frame: Frame, { look }: Read, mayMiss: boolean): Promise<Outcome> {
+async function lookOnce(frame: Frame, { look }: Read, mayMiss: boolean, clock: Clock): Promise<Outcome> {
   const { broker, transaction } = frame.session;
   broker.requireRoomForGroup();
   const { hasDoneWork } = transaction;
-  const outcome = await look(mayMiss);
+  const outcome = await look(mayMiss, clock);
   if (!outcome.locked && !hasDoneWork) await transaction.disconnect();
   return outcome;
 }

@@ -70,6 +70,7 @@ function asOperation(from: SqlType, to: SqlType, { evaluate, sql }: Step): Opera
   return {
     operands: [from],
     type: to,
+    keepsValue: evaluate === UNCHANGED.evaluate,
     evaluate: ([value = null]) => (value === null ? null : evaluate(value)),
     sql: sql && (([argument = "NULL"]) => sql(argument)),
   };

@@ -1,0 +1,67 @@
+import type { Connection } from "../postgres/connection.ts";
+import type { Transaction } from "../session/transaction.ts";
+
+/** A WAITFOR that has found nothing yet. It holds no connection. */
+export class Waiter {
+  /** Known once it has looked. */
+  queueId: number | undefined;
+  /** The group that its WHERE stands for; without one it takes any message of its queue. */
+  group: string | undefined;
+  readonly handle: string | undefined;
+  /** It may take many groups at once, so news of several wakes it alone, and it passes the turn on. */
+  readonly isAcrossGroups: boolean;
+  /** Something happened since it last began to look, so that look's "nothing" is out of date. */
+  isSignalled = false;
+  /** The poll has seen messages that nobody announced. They may lie anywhere in the queue, and be enough for others too. */
+  isPrompted = false;
+  /** Its transaction has taken a SEND's connection, so it must look. */
+  isFollowing = false;
+  /** The waiters' clock, up to which its latest look sees every event. */
+  since = 0;
+  readonly #transaction: Transaction;
+  #wake: (() => void) | undefined;
+
+  constructor(transaction: Transaction, handle: string | undefined, isAcrossGroups: boolean) {
+    this.#transaction = transaction;
+    this.handle = handle;
+    this.isAcrossGroups = isAcrossGroups;
+  }
+
+  /** Call just before each look, with the waiters' clock. */
+  startLook(now: number): void {
+    this.since = now;
+    this.isSignalled = false;
+    this.isPrompted = false;
+    this.isFollowing = false;
+  }
+
+  /** Wakes it to look on this connection, behind the SEND that is running there. False if it cannot. */
+  follow(connection: Connection): boolean {
+    if (!this.#wake || !this.#transaction.follow(connection)) return false;
+    this.isFollowing = true;
+    this.signal();
+    return true;
+  }
+
+  signal(isPrompt = false): void {
+    this.isPrompted ||= isPrompt;
+    this.isSignalled = true;
+    this.#wake?.();
+  }
+
+  /** Ends on a signal, after `timeoutMs`, or when `abort` fires. */
+  sleep(timeoutMs: number, abort: AbortSignal): Promise<void> {
+    if (this.isSignalled || abort.aborted) return Promise.resolve();
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        this.#wake = undefined;
+        clearTimeout(timer);
+        abort.removeEventListener("abort", wake);
+        resolve();
+      };
+      const timer = Number.isFinite(timeoutMs) ? setTimeout(wake, timeoutMs) : undefined;
+      abort.addEventListener("abort", wake);
+      this.#wake = wake;
+    });
+  }
+}
