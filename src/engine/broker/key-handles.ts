@@ -1,11 +1,29 @@
 import { hash, randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
 
 // The server's forms of parley.key_handle and parley.one_way_handle, in hexadecimal without hyphens.
 
 const [KEYED, KEYLESS] = ["8150", "8050"];
 const [MARK_START, MARK_END, DIGITS] = [12, 16, 32];
 
+/** The hashing of a longer key is little beside its sending. */
+const LONGEST_KEY_KEPT = 100;
+const KEYS_KEPT = 20_000;
+
 const serviceAndKey = Buffer.alloc(4 + DIGITS / 2);
+/** Keys come again, and hashing one twice is a sixth of the server's work on a small message. */
+const recentGroups = new LRUCache<string, string>({ max: KEYS_KEPT });
+
+export function groupOfKey(serviceId: number, key: string | null): string {
+  if (key === null || key.length > LONGEST_KEY_KEPT) return oneWayHandle(serviceId, keyHandle(key));
+  const name = `${serviceId} ${key}`;
+  let group = recentGroups.get(name);
+  if (group === undefined) {
+    group = oneWayHandle(serviceId, keyHandle(key));
+    recentGroups.set(name, group);
+  }
+  return group;
+}
 
 export function keyHandle(key: string | null): string {
   return key === null ? marked(randomUUID().replaceAll("-", ""), KEYLESS) : marked(hash("sha256", key), KEYED);

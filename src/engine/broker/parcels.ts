@@ -1,6 +1,6 @@
 import { byteStrings, callOf, fixed, type Query, type TextRow, uuids } from "../postgres/query.ts";
 import type { Finding, Findings } from "./findings.ts";
-import { keyHandle, oneWayHandle } from "./key-handles.ts";
+import { groupOfKey, keyHandle, oneWayHandle } from "./key-handles.ts";
 import { type GroupEntry, type Outcome, outcomeOf } from "./outcome.ts";
 
 /** A SEND whose operands have been worked out. Those with equal labels can go in one call. */
@@ -61,9 +61,7 @@ export class Shipment {
   #hash(keys: readonly (string | null)[]): Buffer {
     const serviceId = this.finding.facts.target?.[0];
     this.#serviceId = serviceId;
-    this.#handles = keys.map((key) =>
-      serviceId === undefined ? keyHandle(key) : oneWayHandle(serviceId, keyHandle(key)),
-    );
+    this.#handles = keys.map((key) => (serviceId === undefined ? keyHandle(key) : groupOfKey(serviceId, key)));
     return uuids(this.#handles);
   }
 }
