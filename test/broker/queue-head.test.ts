@@ -59,21 +59,31 @@ test("a dialog is read past its dead rows, and an Error still overtakes", async 
   expect(numbers.flat().map(Number)).toEqual([-1, 900, 901]);
 });
 
-/** Another test's long transaction can keep the rows that these two mean to vacuum. */
-const UNVACUUMED = 50;
-
-test("statistics taken from an empty queue do not make RECEIVE read a full one", async () => {
+/** Its last statistics were taken after that many messages had come and gone. */
+async function openShopAnalysedEmpty(count) {
   const server = await openShop();
   await server.postgres("ALTER TABLE parley.messages SET (autovacuum_enabled = off)");
-  await server.postgres(sendKeyless(50));
-  await server.rows(receiveMany(50));
-  await server.postgres("VACUUM ANALYZE parley.messages");
+  await server.postgres(sendKeyless(count));
+  await server.rows(receiveMany(count));
+  const client = await connectOutside(server.database.connection);
+  // Another test's open transaction can keep the dead rows for a time.
+  await eventually(async () => {
+    const report: unknown[] = [];
+    client.removeAllListeners("notice").on("notice", ({ message }) => report.push(message));
+    await client.query("VACUUM (VERBOSE, ANALYZE, PROCESS_TOAST off) parley.messages");
+    expect(report.join()).toContain(" 0 are dead but not yet removable");
+  });
+  return server;
+}
+
+test("statistics taken from an empty queue do not make RECEIVE read a full one", async () => {
+  const server = await openShopAnalysedEmpty(50);
   const [h, other] = await Promise.all(times(2, () => beginDialog(server)));
   await server.rows("SEND ON CONVERSATION @h", { paramSets: times(3000, (n) => ({ h: n < 2000 ? h : other })) });
 
   const [holder, reader] = await Promise.all(times(2, () => connectOutside(server.database.connection)));
   const receive = "SELECT * FROM parley.receive('BillingQueue', 20)";
-  expect(await entriesRead(reader, receive)).toBeLessThan(50 + UNVACUUMED);
+  expect(await entriesRead(reader, receive)).toBeLessThan(50);
   await holder.query(`BEGIN; ${receive}`);
   expect(await entriesRead(reader, receive)).toBeLessThan(300);
 });
@@ -83,27 +93,17 @@ const KNOWN = `(SELECT (ARRAY(SELECT id FROM parley.catalog_changes), queue_id, 
 const GENERAL = "parley.run_receive(false, 1, 'dbo', 'BillingQueue', 5, NULL, NULL, false, 1000000";
 
 test.each(["NULL", "(n % 2)::text"])("nor a full one of one-way messages with the key %s, in any way", async (key) => {
-  const server = await openShop();
-  await server.postgres("ALTER TABLE parley.messages SET (autovacuum_enabled = off)");
-  await server.postgres(sendKeyless(50));
-  await server.rows(receiveMany(50));
-  await server.postgres("VACUUM ANALYZE parley.messages");
+  const server = await openShopAnalysedEmpty(50);
   await server.postgres(`SELECT parley.send_to('Billing', '', key => ${key}) FROM generate_series(1, 1000) n`);
 
   const reader = await connectOutside(server.database.connection);
   const usual = `parley.run_usual_receive(${KNOWN}, 5, 1000000, false, NULL, NULL, false)`;
   for (const call of [`${GENERAL})`, `${GENERAL}, p_across_groups => true)`, usual])
-    expect(await entriesRead(reader, `SELECT * FROM ${call} WHERE handle IS NOT NULL`), call).toBeLessThan(
-      50 + UNVACUUMED,
-    );
+    expect(await entriesRead(reader, `SELECT * FROM ${call} WHERE handle IS NOT NULL`), call).toBeLessThan(50);
 });
 
 test("nor does finding one message by its handle walk the index", async () => {
-  const server = await openShop();
-  await server.postgres("ALTER TABLE parley.messages SET (autovacuum_enabled = off)");
-  await server.postgres(sendKeyless(1));
-  await server.rows(RECEIVE);
-  await server.postgres("VACUUM ANALYZE parley.messages");
+  const server = await openShopAnalysedEmpty(1);
   const reader = await connectOutside(server.database.connection);
   const receive = "SELECT * FROM parley.receive('BillingQueue')";
   // Its plans are made while the table is small.
