@@ -87,10 +87,24 @@ function stepFor(from: SqlType, to: SqlType, style?: number): Step {
   if (isMoment(to)) return toMoment(from, to, style);
   if (to.kind === "xml") return chain(toXml(from, to, style), validated(to));
   if (isBinary(from)) return binaryLayout(to).read;
-  return chain(textOfForm(GUID_FORM, to, "text_is_not_uniqueidentifier"), {
+  return textToGuid(to);
+}
+
+/** The sets of one request tend to repeat a handle, spelt as it was given out. */
+let lastGuid: Value = null;
+
+function textToGuid(to: SqlType): Step {
+  const { evaluate, sql } = chain(textOfForm(GUID_FORM, to, "text_is_not_uniqueidentifier"), {
     evaluate: (text: string) => (text.startsWith("{") ? text.slice(1, 37) : text.slice(0, 36)).toUpperCase(),
     sql: (sql) => `left(ltrim(${sql}, '{'), 36)::uuid`,
   });
+  return {
+    evaluate(text: string) {
+      if (text !== lastGuid) lastGuid = evaluate(text);
+      return lastGuid;
+    },
+    sql,
+  };
 }
 
 function fromVariant(to: SqlType, style: number | undefined): Step {
