@@ -26,9 +26,11 @@ export async function* latency(rig: Rig, scale: Scale): AsyncGenerator<Figure> {
   }
 }
 
+/** Under load no reader ever waits, so that alone would leave the code for waking one to be compiled among the samples. */
 async function warmUp(traffic: Traffic, total: number): Promise<void> {
   await traffic.send(SINGLE_SENDS, total * 5);
   await traffic.receive({ ...READER, readers: 8 });
+  await sample(traffic, total * 5);
 }
 
 /** From the call that sends until the reader's code has the body, one message at a time. */
