@@ -5,10 +5,8 @@ import { LRUCache } from "lru-cache";
 
 const [KEYED, KEYLESS] = ["8150", "8050"];
 const [MARK_START, MARK_END, DIGITS] = [12, 16, 32];
-
-/** The hashing of a longer key is little beside its sending. */
-const LONGEST_KEY_KEPT = 100;
-const KEYS_KEPT = 20_000;
+/** Together these bound the memory of `recentGroups`. */
+const [KEYS_KEPT, LONGEST_KEY_KEPT] = [20_000, 100];
 
 const serviceAndKey = Buffer.alloc(4 + DIGITS / 2);
 /** Keys come again, and hashing one twice is a sixth of the server's work on a small message. */
