@@ -135,6 +135,8 @@ describe.concurrent("a dialog between two servers", () => {
       await shop.begin(billing, "LIFETIME = 3"),
     ];
     await Promise.all([shop.send(open, "in time"), shop.send(stuck, "never")]);
+    // Taken first, since each server fires its own timer, and either may be the later.
+    expect(await billing.texts(1)).toEqual(["in time"]);
     expect([await shop.errorCode(), await shop.errorCode()]).toEqual([-8489, -8489]);
     expect(await billing.errorCode()).toBe(-8489);
     await shop.emptied();
