@@ -131,8 +131,8 @@ describe.concurrent("a dialog between two servers", () => {
   test("expires on both sides, and drops what it still holds", async () => {
     const [shop, billing] = await createPair(near, far);
     const [open, stuck] = [
-      await shop.begin(billing, "LIFETIME = 3, ENCRYPTION = OFF"),
-      await shop.begin(billing, "LIFETIME = 3"),
+      await shop.begin(billing, "LIFETIME = 5, ENCRYPTION = OFF"),
+      await shop.begin(billing, "LIFETIME = 5"),
     ];
     await Promise.all([shop.send(open, "in time"), shop.send(stuck, "never")]);
     // Taken first, since each server fires its own timer, and either may be the later.
