@@ -19,32 +19,41 @@ export const BODY = bodyOf(0, 0);
 
 /** Makes each message, and throws if one comes back changed, twice, or ahead of an earlier one with its key. */
 export class Ledger {
-  readonly #outstanding = new Set<number>();
+  /** 1 by id. In a Set of millions each look misses the cache, which would count against a backlog. */
+  #isOutstanding = new Uint8Array(1024);
   readonly #latestByKey: Map<number, number> | undefined;
   #issued = 0;
+  #received = 0;
 
   constructor(isOrdered: boolean) {
     this.#latestByKey = isOrdered ? new Map() : undefined;
   }
 
   get outstanding(): number {
-    return this.#outstanding.size;
+    return this.#issued - this.#received;
   }
 
   get received(): number {
-    return this.#issued - this.outstanding;
+    return this.#received;
   }
 
   issue(key: number): Message {
     this.#issued += 1;
-    this.#outstanding.add(this.#issued);
+    if (this.#issued === this.#isOutstanding.length) {
+      const doubled = new Uint8Array(this.#issued * 2);
+      doubled.set(this.#isOutstanding);
+      this.#isOutstanding = doubled;
+    }
+    this.#isOutstanding[this.#issued] = 1;
     return { key, body: bodyOf(this.#issued, key) };
   }
 
   receive(body: string): void {
     const [id, key] = [Number.parseInt(body, 10), Number.parseInt(body.slice(body.indexOf(" ")), 10)];
     if (body !== bodyOf(id, key)) throw new Error(`A body came back changed: ${body}`);
-    if (!this.#outstanding.delete(id)) throw new Error(`Message ${id} came twice, or was never sent.`);
+    if (!this.#isOutstanding[id]) throw new Error(`Message ${id} came twice, or was never sent.`);
+    this.#isOutstanding[id] = 0;
+    this.#received += 1;
     if (id < (this.#latestByKey?.get(key) ?? 0)) throw new Error(`Message ${id} of key ${key} was overtaken.`);
     this.#latestByKey?.set(key, id);
   }
