@@ -7,7 +7,8 @@ import { median, percentile, type Scale } from "../measure.ts";
 import type { Rig } from "../rig.ts";
 import { type Reader, receiveRate, SINGLE_SENDS, type Traffic } from "../traffic.ts";
 
-const SAMPLES = 500;
+/** The 99th percentile is then the twentieth slowest. The fifth of 500 would tell only whom the machine had interrupted. */
+const SAMPLES = 2000;
 const READER = { readers: 1, top: 1, waits: true };
 const START_MS = 200;
 /** Lets the reader finish one message and be waiting again before the next is sent. */
