@@ -1,3 +1,4 @@
+import { isKeyed } from "./key-handles.ts";
 import type { GroupEntry } from "./outcome.ts";
 
 export interface Listed {
@@ -63,9 +64,4 @@ export class GroupList {
     this.#latest = [];
     return this.#indexed;
   }
-}
-
-/** See parley.key_handle. */
-function isKeyed(group: string): boolean {
-  return group.startsWith("8150", 14);
 }

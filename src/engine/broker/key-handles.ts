@@ -33,6 +33,11 @@ export function oneWayHandle(serviceId: number, ofKey: string): string {
   return marked(hash("sha256", serviceAndKey), KEYED);
 }
 
+/** As parley.is_keyed, for a group with its hyphens, of which two come before the mark. */
+export function isKeyed(group: string): boolean {
+  return group.startsWith(KEYED, MARK_START + 2);
+}
+
 function marked(digits: string, mark: string): string {
   return digits.slice(0, MARK_START) + mark + digits.slice(MARK_END, DIGITS);
 }

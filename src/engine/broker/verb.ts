@@ -20,25 +20,29 @@ export type Verb = (waits: boolean) => Query;
  * Runs a verb, and throws its error. The first attempt does not wait, so it needs no savepoint and may share a commit.
  * Only when the group is held does a second one wait, as a statement that can be cancelled or time out.
  */
-export async function runVerb(frame: Frame, verb: Verb, parcel?: Parcel): Promise<Answer> {
-  const shared = await frame.session.transaction.share(() => verb(false), parcel);
-  const accepted = Array.isArray(shared) ? accept(frame, shared) : accept(frame, [], shared);
-  return andThen(accepted, (answer) => (answer.outcome.busy ? awaitVerb(frame, verb(true)) : answer));
+export async function runVerb(frame: Frame, verb: Verb, parcel?: Parcel): Promise<Outcome> {
+  const first = await frame.session.transaction.share({ query: () => verb(false), resultOf: outcomeOf, part: parcel });
+  const outcome = await accept(frame, first);
+  return outcome.busy ? (await awaitVerb(frame, verb(true))).outcome : outcome;
 }
 
 /** A first attempt that shares no commit, for the verbs that read. */
 export async function tryVerb(frame: Frame, call: Query): Promise<Answer> {
-  return accept(frame, await frame.session.transaction.call(call));
+  return answer(frame, await frame.session.transaction.call(call));
 }
 
 export async function awaitVerb(frame: Frame, call: Query): Promise<Answer> {
-  return accept(frame, lastRows(await frame.session.transaction.write([call], undefined, "transaction")));
+  return answer(frame, lastRows(await frame.session.transaction.write([call], undefined, "transaction")));
 }
 
-function accept(frame: Frame, rows: readonly TextRow[], outcome: Outcome = outcomeOf(rows)): Awaitable<Answer> {
+function answer(frame: Frame, rows: readonly TextRow[]): Awaitable<Answer> {
+  return andThen(accept(frame, outcomeOf(rows)), (outcome) => ({ outcome, rows }));
+}
+
+function accept(frame: Frame, outcome: Outcome): Awaitable<Outcome> {
   const { broker, transaction } = frame.session;
   broker.note(outcome, transaction.count > 0);
-  return outcome.error ? refuse(frame, outcome.error, outcome.missing) : { outcome, rows };
+  return outcome.error ? refuse(frame, outcome.error, outcome.missing) : outcome;
 }
 
 async function refuse(frame: Frame, error: NonNullable<Outcome["error"]>, missing: Outcome["missing"]): Promise<never> {

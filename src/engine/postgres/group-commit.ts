@@ -28,11 +28,17 @@ export interface Merged<Result> {
   split(rows: TextRow[]): (Result | undefined)[];
 }
 
-interface Call<Part, Result> {
+/** A call that can share a commit. With a `part`, which must be small, it may be merged, and its query is then never built. */
+export interface SharedCall<Part, Result> {
   readonly query: () => Query;
-  readonly part: Part | undefined;
+  readonly resultOf: (rows: readonly TextRow[]) => Result;
+  readonly part?: Part | undefined;
+  readonly weight?: number;
+}
+
+interface Call<Part, Result> extends SharedCall<Part, Result> {
   readonly weight: number;
-  readonly resolve: (answer: Result | TextRow[]) => void;
+  readonly resolve: (result: Result) => void;
   readonly reject: (error: unknown) => void;
 }
 
@@ -59,11 +65,10 @@ export class GroupCommit<Part, Result> {
     this.merger = merger;
   }
 
-  /** With a `part`, which must be small, the call may be merged, so its query is built only if it is not. */
-  run(build: () => Query, part?: Part, weight = 1): Promise<Result | TextRow[]> {
+  run({ query, resultOf, part, weight = 1 }: SharedCall<Part, Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
-      const built = part ? undefined : build();
-      const call: Call<Part, Result> = { query: built ? () => built : build, part, weight, resolve, reject };
+      const built = part ? undefined : query();
+      const call: Call<Part, Result> = { query: built ? () => built : query, resultOf, part, weight, resolve, reject };
       const isLarge = built?.values?.some((value) => value !== null && value.length > MAX_SHARED_BYTES);
       if (isLarge) void this.#commit([call]);
       else this.#enqueue(call);
@@ -123,7 +128,7 @@ export class GroupCommit<Part, Result> {
       });
       for (const [index, { calls }] of parties.entries()) {
         const rows = results[index]?.rows ?? [];
-        this.#answer(calls, merges[index]?.split(rows) ?? [rows]);
+        this.#answer(calls, merges[index]?.split(rows) ?? [calls[0].resultOf(rows)]);
       }
     } catch (error) {
       // One call's failure rolled the others back, so they run again alone. An uncertain commit is never repeated.
@@ -148,10 +153,10 @@ export class GroupCommit<Part, Result> {
     return parties;
   }
 
-  #answer(calls: readonly Call<Part, Result>[], answers: readonly (Result | TextRow[] | undefined)[]): void {
+  #answer(calls: readonly Call<Part, Result>[], results: readonly (Result | undefined)[]): void {
     for (const [index, call] of calls.entries()) {
-      const answer = answers[index];
-      if (answer) call.resolve(answer);
+      const result = results[index];
+      if (result) call.resolve(result);
       else this.#enqueue({ ...call, part: undefined });
     }
   }

@@ -90,9 +90,11 @@ async function sendLeading(session: Session, parcels: readonly Parcel[]): Promis
 async function sendAll(session: Session, parcels: readonly Parcel[]): Promise<number> {
   if (!isSeveral(parcels)) return 0;
   const shipment = new Shipment(session.engine.findings, parcels);
-  const weight = Math.ceil(parcels.length / PARCELS_PER_WEIGHT);
-  const shared = await session.transaction.share(() => shipment.query(true), undefined, weight);
-  const outcome = Array.isArray(shared) ? shipment.outcomeOf(shared) : shared;
+  const outcome = await session.transaction.share({
+    query: () => shipment.query(true),
+    resultOf: (rows) => shipment.outcomeOf(rows),
+    weight: Math.ceil(parcels.length / PARCELS_PER_WEIGHT),
+  });
   const [firstLeft] = outcome.left ?? [];
   if (firstLeft !== undefined) return firstLeft - 1;
   session.broker.note(outcome, session.transaction.count > 0);

@@ -1,6 +1,7 @@
 import type { Outcome } from "../broker/outcome.ts";
 import type { Parcel } from "../broker/parcels.ts";
 import type { Connection } from "../postgres/connection.ts";
+import type { SharedCall } from "../postgres/group-commit.ts";
 import type { Use } from "../postgres/pool.ts";
 import { fixed, lastRows, type NoticeListener, type Query, type QueryResult, type TextRow } from "../postgres/query.ts";
 import { Chain } from "./chain.ts";
@@ -227,13 +228,12 @@ export class Transaction {
   }
 
   /** As `call`, but outside a transaction it may commit together with other sessions' calls, and merge with their parcels. */
-  share(query: () => Query, parcel?: Parcel, weight?: number): Promise<Outcome | TextRow[]> {
+  share(call: SharedCall<Parcel, Outcome>): Promise<Outcome> {
     const { groupCommit } = this.#host;
-    if (this.count === 0) return groupCommit.run(query, parcel, weight);
-    const lone = parcel && groupCommit.merger.merge([parcel]);
-    return lone
-      ? this.call(lone.query).then<Outcome | TextRow[]>((rows) => lone.split(rows)[0] ?? this.call(query()))
-      : this.call(query());
+    if (this.count === 0) return groupCommit.run(call);
+    const byItself = (): Promise<Outcome> => this.call(call.query()).then(call.resultOf);
+    const lone = call.part && groupCommit.merger.merge([call.part]);
+    return lone ? this.call(lone.query).then((rows) => lone.split(rows)[0] ?? byItself()) : byItself();
   }
 
   /** Takes a connection on which a SEND is running, so that the `call` that must come next runs just after its commit. */

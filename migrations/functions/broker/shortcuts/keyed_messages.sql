@@ -1,5 +1,6 @@
 -- The messages of these keys at one priority, up to the id p_last. They are found by walking the queue from its floor if that
 -- is near, and otherwise key by key. Passing 200 received messages costs less than looking one key up.
+-- The walk spells out the predicate of parley.arrivals, whose rows have neither a place nor a size.
 CREATE OR REPLACE FUNCTION parley.keyed_messages(p_queue integer, p_service integer, p_priority smallint, p_keys uuid[], p_last bigint)
 RETURNS TABLE (place tid, bytes integer)
 LANGUAGE sql STABLE AS $$

@@ -6,7 +6,8 @@ import { idToCheck } from "../../security/actor.ts";
 import { type Check, checkedVerb } from "../../security/verb-checks.ts";
 import type { Frame } from "../../session/frame.ts";
 import { INT, NVARCHAR_MAX, nvarchar, UNIQUEIDENTIFIER } from "../../values/index.ts";
-import { type Answer, runVerb, type Verb } from "../verb.ts";
+import type { Outcome } from "../outcome.ts";
+import { runVerb, type Verb } from "../verb.ts";
 import {
   evaluateAll,
   NULL_GROUP,
@@ -53,23 +54,23 @@ function planAction(name: string, operands: readonly Operand[], checksOf: Checks
   const verb = planVerb(name, operands.length, checksOf);
   return async (frame) => {
     const values = await evaluateAll(frame, operands);
-    const { outcome } = await run(frame, verb(frame, values), values);
+    const outcome = await run(frame, verb(frame, values), values);
     if (outcome.held || outcome.refused) await warnOfObstacle(frame, outcome);
   };
 }
 
-function runPlainly(frame: Frame, verb: Verb, _values: Values): Promise<Answer> {
+function runPlainly(frame: Frame, verb: Verb, _values: Values): Promise<Outcome> {
   return runVerb(frame, verb);
 }
 
-async function runUsualEnd(frame: Frame, verb: Verb, [handle]: Values): Promise<Answer> {
+async function runUsualEnd(frame: Frame, verb: Verb, [handle]: Values): Promise<Outcome> {
   const { actor, database, engine } = frame.session;
   const caller = [idToCheck(actor, database.id), frame.routine?.id];
   const finding = engine.findings.of(["end", database.id, ...caller]);
   const usual = (): Query => fixed(USUAL_END, database.id, handle, finding.facts.known, ...caller);
-  const answer = await runVerb(frame, (waits) => (waits ? verb(true) : usual()));
-  finding.learn(answer.outcome);
-  return answer;
+  const outcome = await runVerb(frame, (waits) => (waits ? verb(true) : usual()));
+  finding.learn(outcome);
+  return outcome;
 }
 
 export function planBeginDialog(statement: StatementOf<"beginDialog">, scope: Scope): Action {
@@ -87,7 +88,7 @@ export function planBeginDialog(statement: StatementOf<"beginDialog">, scope: Sc
   const verb = planVerb("run_begin_dialog", operands.length, onBegin);
   return async (frame) => {
     const values = await evaluateAll(frame, operands);
-    const { handle } = (await runVerb(frame, verb(frame, values))).outcome;
+    const { handle } = await runVerb(frame, verb(frame, values));
     frame.session.broker.newDialog = handle ? { handle: handle.toUpperCase(), names: values.slice(0, 4) } : undefined;
     assign(frame, handle);
   };

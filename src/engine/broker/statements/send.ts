@@ -131,7 +131,7 @@ class ValidatingSender {
     for (let check = this.#expectedCheck; ; ) {
       const judging = this.#judge(sending, check, verdicts);
       const judged = judging instanceof Promise ? await judging : judging;
-      const { outcome } = await runVerb(frame, (waits) => sending.verb(waits, judged), smallParcel(judged, sending));
+      const outcome = await runVerb(frame, (waits) => sending.verb(waits, judged), smallParcel(judged, sending));
       sending.learn?.(outcome, judged);
       if (outcome.check === undefined) {
         if (outcome.held || outcome.refused) await warnOfObstacle(frame, outcome);
