@@ -13,10 +13,16 @@ const READER = { readers: 1, top: 1, waits: true };
 const START_MS = 200;
 /** Lets the reader finish one message and be waiting again before the next is sent. */
 const PAUSE_MS = 5;
+const WARM_UP_PAUSE_MS = 1;
 
 export async function* latency(rig: Rig, scale: Scale): AsyncGenerator<Figure> {
   const contenders = [parley, ...(await loadPeers())];
-  const results = await contest(rig, scale, contenders, { purpose: "latency", total: SAMPLES, run: sample, warmUp });
+  const results = await contest(rig, scale, contenders, {
+    purpose: "latency",
+    total: SAMPLES,
+    run: (traffic, total) => sample(traffic, total, PAUSE_MS),
+    warmUp,
+  });
   for (const name of ["median", "99th percentile"] as const) {
     const ms = results(name);
     yield {
@@ -31,11 +37,15 @@ export async function* latency(rig: Rig, scale: Scale): AsyncGenerator<Figure> {
 async function warmUp(traffic: Traffic, total: number): Promise<void> {
   await traffic.send(SINGLE_SENDS, total * 5);
   await traffic.receive({ ...READER, readers: 8 });
-  await sample(traffic, total * 5);
+  await sample(traffic, total * 15, WARM_UP_PAUSE_MS);
 }
 
 /** From the call that sends until the reader's code has the body, one message at a time. */
-async function sample(traffic: Traffic, total: number): Promise<Record<"median" | "99th percentile", number>> {
+async function sample(
+  traffic: Traffic,
+  total: number,
+  pauseMs: number,
+): Promise<Record<"median" | "99th percentile", number>> {
   const samples: number[] = [];
   let arrive = (_at: number): void => {};
   const sendAll = async (): Promise<void> => {
@@ -47,7 +57,7 @@ async function sample(traffic: Traffic, total: number): Promise<Record<"median" 
       const start = performance.now();
       await traffic.sendOnce({ clients: 1, batch: 1 }, 0);
       samples.push((await arrival) - start);
-      await sleep(PAUSE_MS);
+      await sleep(pauseMs);
     }
   };
   const read: Reader = (handle, stop) => traffic.queue.read(READER, handle, stop);
