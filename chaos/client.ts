@@ -13,6 +13,8 @@ export interface Result {
   readonly outcome: Outcome;
   /** Of the last result set, if the request succeeded. */
   readonly rows?: unknown[][];
+  /** Where the request stopped, if it failed. */
+  readonly failedLine?: number | undefined;
 }
 
 export interface Watch {
@@ -98,5 +100,6 @@ export class Client {
 
 function judge(reply: Reply | undefined): Result {
   if (!reply || reply.errors?.some(({ number }) => number === OUTCOME_UNKNOWN)) return { outcome: "unknown" };
-  return reply.status === 200 ? { outcome: "done", rows: lastRows(reply) } : { outcome: "failed" };
+  if (reply.status === 200) return { outcome: "done", rows: lastRows(reply) };
+  return { outcome: "failed", failedLine: reply.errors?.[0]?.line };
 }

@@ -80,7 +80,7 @@ class Run {
     const stopSenders = this.#startClients(writers, SENDERS, async (client, dice, index) => {
       const isLight = this.#areSendersAhead();
       if (isLight) await sleep(POLL_MS);
-      return send(client, streams[index] ?? [], dice, isLight);
+      return [await send(client, streams[index] ?? [], dice, isLight)];
     });
     const stopReaders = this.#startClients(readers, READERS, receive);
     const faults = await inflictFaults(this.#stage.faults, this.#dice, this.#pace()).catch((error) => {
@@ -123,13 +123,13 @@ class Run {
   #startClients(
     servers: readonly Node[],
     count: number,
-    operate: (client: Client, dice: Dice, index: number) => Promise<Operation>,
+    operate: (client: Client, dice: Dice, index: number) => Promise<Operation[]>,
   ): () => Promise<unknown> {
     let isStopped = false;
     const loops = times(count, async (index) => {
       const [client, dice] = [this.#client(servers, index), new Dice(this.#dice.below(2 ** 32))];
       try {
-        while (!isStopped) this.#record(await operate(client, dice, index));
+        while (!isStopped) for (const operation of await operate(client, dice, index)) this.#record(operation);
       } catch (error) {
         this.#giveUp(String(error));
       }

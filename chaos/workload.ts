@@ -5,6 +5,7 @@ import { times } from "../bench/measure.ts";
 import type { Dice } from "../test/model/dice.ts";
 import type { Client, Result } from "./client.ts";
 import type { Body, Operation, Outcome } from "./history.ts";
+import { receiveInTurns } from "./looping-reader.ts";
 
 const LARGEST_BATCHES = [20, 20, 800];
 const LARGEST_LIGHT_BATCH = 4;
@@ -83,12 +84,13 @@ async function sendBare(client: Client, { name, way, handle }: Stream, body: Bod
   return (await client.once({ sql, params: { name, handle, body } })).outcome;
 }
 
-export async function receive(client: Client, dice: Dice): Promise<Operation> {
+export async function receive(client: Client, dice: Dice): Promise<Operation[]> {
+  const [top, across] = [dice.pick([1, 5, 100, 1000, 1000]), dice.oneIn(4)];
+  if (dice.oneIn(5)) return receiveInTurns(client, top, across, dice);
   const id = randomUUID();
-  const params = { operation: id, top: dice.pick([1, 5, 100, 1000, 1000]), across: dice.oneIn(4) };
-  const work = { id, opening: TAKE, closing: LEAVE, params };
+  const work = { id, opening: TAKE, closing: LEAVE, params: { operation: id, top, across } };
   const { outcome, rows } = await dice.pick(MANNERS)(client, work, dice);
-  return { id, kind: "receive", outcome, bodies: rows && splitBodies(rows[0]?.[0]), writesLedger: true };
+  return [{ id, kind: "receive", outcome, bodies: rows && splitBodies(rows[0]?.[0]), writesLedger: true }];
 }
 
 export function splitBodies(text: unknown): Body[] {
