@@ -48,7 +48,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const sessions = new Sessions(options, logger);
   const replies = new ReplyStore(engine.pool, options.idempotencySeconds);
   const keyed = new KeyedRequests(replies);
-  const chores = [replies.expiry(), keyed.watch()].map((chore) => new ChoreRunner(chore, logger));
+  const chores = [replies.expiry(), keyed.watch()].map((chore) => new ChoreRunner(chore, engine));
   const stopping = new AbortController();
   const app = createApp({ engine, sessions, keyed, tls, maxRequestMegabytes, logger, stopping: stopping.signal });
   const close = gracefulCloser(app);

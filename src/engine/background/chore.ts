@@ -1,4 +1,8 @@
 import type { Logger } from "pino";
+import type { Pool } from "../postgres/pool.ts";
+
+/** Long enough for a message to reach its waiting reader, which a chore on the same core would hold up. */
+const GIVE_WAY_MS = 2;
 
 /** Background work. Every server does each chore, and they share it out through PostgreSQL. */
 export interface Chore {
@@ -10,19 +14,24 @@ export interface Chore {
   run(): Promise<boolean | undefined> | Promise<void>;
 }
 
+interface Host {
+  readonly logger: Logger;
+  readonly pool: Pick<Pool, "isInUse">;
+}
+
 /** Runs a chore at its interval, and sooner when nudged, but never twice at once. */
 export class ChoreRunner {
   readonly #chore: Chore;
-  readonly #logger: Logger;
+  readonly #host: Host;
   readonly #finished: Promise<void>;
   #isNudged = false;
   #isStopped = false;
   #isFailing = false;
   #wake: (() => void) | undefined;
 
-  constructor(chore: Chore, logger: Logger) {
+  constructor(chore: Chore, host: Host) {
     this.#chore = chore;
-    this.#logger = logger;
+    this.#host = host;
     this.#finished = this.#loop();
   }
 
@@ -44,15 +53,21 @@ export class ChoreRunner {
       const hasMore = await this.#attempt();
       const restMs = this.#isFailing ? 0 : (performance.now() - startMs) * (this.#chore.restFactor ?? 0);
       if (this.#isStopped || (!this.#isFailing && (hasMore || this.#isNudged))) continue;
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, Math.max(this.#chore.intervalMs, restMs));
-        this.#wake = () => {
-          clearTimeout(timer);
-          resolve();
-        };
-      });
-      this.#wake = undefined;
+      await this.#rest(Math.max(this.#chore.intervalMs, restMs));
+      // Only once, so that steady load starves nothing.
+      if (!this.#isStopped && !this.#isNudged && this.#host.pool.isInUse) await this.#rest(GIVE_WAY_MS);
     }
+  }
+
+  async #rest(ms: number): Promise<void> {
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, ms);
+      this.#wake = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+    this.#wake = undefined;
   }
 
   /** An outage is logged when it starts and when it ends, not at every attempt. */
@@ -60,11 +75,11 @@ export class ChoreRunner {
     const chore = this.#chore.name;
     try {
       const hasMore = await this.#chore.run();
-      if (this.#isFailing) this.#logger.info({ chore }, "background work has recovered");
+      if (this.#isFailing) this.#host.logger.info({ chore }, "background work has recovered");
       this.#isFailing = false;
       return hasMore === true;
     } catch (error) {
-      if (!this.#isFailing && !this.#isStopped) this.#logger.warn({ chore, err: error }, "background work failed");
+      if (!this.#isFailing && !this.#isStopped) this.#host.logger.warn({ chore, err: error }, "background work failed");
       this.#isFailing = true;
       return false;
     }

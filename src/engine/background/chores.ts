@@ -10,10 +10,10 @@ import { vacuum } from "./vacuum.ts";
 
 /** Starts all background work, and says which events hurry which chore. Gives the way to stop it. */
 export function startChores(engine: Engine): () => Promise<void> {
-  const { wakeUps, logger, presence } = engine;
+  const { wakeUps, presence } = engine;
   const runners: ChoreRunner[] = [];
   const start = (chore: Chore): (() => void) => {
-    const runner = new ChoreRunner(chore, logger);
+    const runner = new ChoreRunner(chore, engine);
     runners.push(runner);
     return () => runner.nudge();
   };

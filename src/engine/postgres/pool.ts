@@ -60,6 +60,10 @@ export class Pool {
     return { size: this.#size, inUse: this.#inUse, waiting };
   }
 
+  get isInUse(): boolean {
+    return this.#lent.size > 0;
+  }
+
   get isContended(): boolean {
     const { brief, statement, transaction } = this.#waiting;
     return brief.size + statement.size + transaction.size > 0;
